@@ -1,0 +1,193 @@
+"""Django's settings, read from `COUNTERSIGN_*` environment variables. docs/settings.md lists them."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from config.secrets import stored_secret
+
+# Lets `ModelAdmin[Token]` and the like be written as the type checker wants them.
+django_stubs_ext.monkeypatch()
+
+env = environ.Env()
+env.prefix = "COUNTERSIGN_"
+
+ROOT = Path(__file__).resolve().parent.parent
+DATA_DIR: Path = Path(env.str("DATA_DIR", "data")).expanduser().resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def _secret(name: str) -> str:
+    return env.str(name, "") or stored_secret(DATA_DIR / "secrets" / name.lower())
+
+
+SECRET_KEY = _secret("SECRET_KEY")
+TRAIL_KEY = _secret("TRAIL_KEY")
+WORKER_TOKEN = _secret("WORKER_TOKEN")
+DEBUG: bool = env.bool("DEBUG", False)
+
+# The product
+
+COMPANY_NAME: str = env.str("COMPANY_NAME", "")
+ACTIVITIES: list[str] = [
+    "agents.activities.inquiry",
+    "agents.activities.supplier_invoice",
+    *env.list("ACTIVITIES", default=[]),
+]
+LEASE_SECONDS: int = env.int("LEASE_SECONDS", 60)
+SWEEP_SECONDS: float = env.float("SWEEP_SECONDS", 5.0)
+UPLOAD_LIMIT: int = env.int("UPLOAD_LIMIT", 25 * 1024 * 1024)
+
+MODEL: str = env.str("MODEL", "")
+MODEL_KEY: str = env.str("MODEL_KEY", "")
+MODEL_URL: str = env.str("MODEL_URL", "")
+MODEL_MODE: str = env.str("MODEL_MODE", "single")
+MODEL_TIMEOUT: float = env.float("MODEL_TIMEOUT", 45.0)
+if MODEL_MODE not in ("single", "open"):
+    raise ImproperlyConfigured(f'COUNTERSIGN_MODEL_MODE is "{MODEL_MODE}". Set it to "single" or "open".')
+
+# Addresses and transport
+
+
+def _address(name: str, default: str) -> str:
+    url: str = env.str(name, default).rstrip("/")
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path:
+        raise ImproperlyConfigured(f'COUNTERSIGN_{name} is "{url}". Give a scheme and a host, as in {default}.')
+    return url
+
+
+BASE_URL = _address("BASE_URL", "http://127.0.0.1:8000")
+API_URL = _address("API_URL", BASE_URL)
+ALLOWED_HOSTS: list[str] = [
+    *("localhost", "127.0.0.1", "[::1]"),
+    *(urlsplit(url).hostname for url in (BASE_URL, API_URL)),
+    *env.list("ALLOWED_HOSTS", default=[]),
+]
+CSRF_TRUSTED_ORIGINS = [BASE_URL]
+TRUSTED_PROXIES: list[str] = env.list("TRUSTED_PROXIES", default=["127.0.0.1"])
+WEB_THREADS: int = env.int("WEB_THREADS", 8)
+WORKER_THREADS: int = env.int("WORKER_THREADS", 4)
+
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BASE_URL.startswith("https:")
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = SECURE_SSL_REDIRECT
+# Probes and workers come from inside the network, and not through the proxy that ends TLS.
+SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz)$", r"^api/"]
+DATA_UPLOAD_MAX_MEMORY_SIZE = UPLOAD_LIMIT
+# One card asks about all the gaps of a long document.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+
+# Django
+
+INSTALLED_APPS: list[str] = [
+    *env.list("APPS", default=[]),
+    "config",
+    "ledger",
+    "ledger.crm",
+    "ledger.sales",
+    "ledger.finance",
+    "approvals",
+    "agents.turns",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "approvals.accounts",  # after auth, whose admin it replaces
+    "django_filters",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "import_export",
+    "rest_framework",
+    "template_partials",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "config.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ROOT / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+
+# Database, broker and files
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+
+def _database() -> dict[str, Any]:
+    if not env.str("DATABASE_URL", ""):
+        return {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": DATA_DIR / "countersign.sqlite3",
+            "CONN_MAX_AGE": None,
+            # A deferred transaction that starts to write fails at once when another is writing; an immediate one waits.
+            "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
+        }
+    database: dict[str, Any] = env.db_url("DATABASE_URL")
+    if database.get("ENGINE") != "django.db.backends.postgresql":
+        raise ImproperlyConfigured("COUNTERSIGN_DATABASE_URL must start with postgres://. Unset it to use SQLite.")
+    # A connection for each web thread, and for the sweep, the streams' poller and start-up.
+    pool = {"min_size": 1, "max_size": WEB_THREADS + 4, "timeout": 10}
+    options = {"pool": pool, "connect_timeout": 10, **database.get("OPTIONS", {})}
+    return database | {"CONN_HEALTH_CHECKS": True, "OPTIONS": options}
+
+
+DATABASES = {"default": _database()}
+BROKER_URL: str = env.str("BROKER_URL", "") or "memory://"
+
+MEDIA_ROOT = DATA_DIR / "files"
+FILE_UPLOAD_PERMISSIONS = 0o600
+STORAGES = {
+    "default": {
+        "BACKEND": env.str("STORAGE_BACKEND", "django.core.files.storage.FileSystemStorage"),
+        "OPTIONS": env.json("STORAGE_OPTIONS", {}),
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ROOT / "templates" / "static"]
+# Files are served from where they are installed, so there is no `collectstatic` step.
+WHITENOISE_USE_FINDERS = True
+
+# Mail
+
+SMTP_CONFIGURED = bool(env.str("EMAIL_URL", ""))
+vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+EMAIL_TIMEOUT: int = env.int("EMAIL_TIMEOUT", 20)
+DEFAULT_FROM_EMAIL: str = env.str("EMAIL_FROM", "countersign@localhost")
+
+# Language and time
+
+LANGUAGE_CODE: str = env.str("LANGUAGE", "en")
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [ROOT / "config" / "locale"]
+TIME_ZONE: str = env.str("TIME_ZONE", "UTC")
