@@ -78,6 +78,7 @@ SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = SECURE_SSL_REDIRECT
 # Probes and workers come from inside the network, and not through the proxy that ends TLS.
 SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz)$", r"^api/"]
+REQUEST_LIMIT = 4 * UPLOAD_LIMIT
 DATA_UPLOAD_MAX_MEMORY_SIZE = UPLOAD_LIMIT
 # One card asks about all the gaps of a long document.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
@@ -112,14 +113,20 @@ INSTALLED_APPS: list[str] = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "config.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "approvals.accounts.middleware.personal_pages",
+    "config.middleware.request_limit",
     "django_htmx.middleware.HtmxMiddleware",
+    # Before the CSRF check, so that an expired sign-in is reported as one.
+    "approvals.accounts.middleware.SignInRequiredMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "config.middleware.RefusalMiddleware",
 ]
 ROOT_URLCONF = "config.urls"
 TEMPLATES = [
@@ -137,6 +144,48 @@ TEMPLATES = [
         },
     },
 ]
+
+# Signing in
+
+AUTHENTICATION_BACKENDS = ["approvals.accounts.backends.PeopleBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
+LOGIN_REDIRECT_URL = "/"
+SESSION_COOKIE_AGE: int = env.int("SESSION_SECONDS", 12 * 3600)
+PASSWORD_RESET_TIMEOUT = 2 * 3600
+CSRF_FAILURE_VIEW = "config.errors.csrf_failure"
+
+# REST
+
+RATE_LIMIT: int = env.int("RATE_LIMIT", 6000)
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["approvals.accounts.authentication.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["approvals.accounts.permissions.HasScope"],
+    "DEFAULT_THROTTLE_CLASSES": ["approvals.api.throttles.TokenThrottle"],
+    "DEFAULT_PAGINATION_CLASS": "approvals.api.paging.CursorPaging",
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser", "rest_framework.parsers.MultiPartParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "approvals.api.problems.handle",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Countersign",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",  # the dialect that pydantic's schemas are in
+    "SCHEMA_PATH_PREFIX": "/api/v1/",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
 
 # Database, broker and files
 
@@ -191,3 +240,15 @@ LANGUAGE_CODE: str = env.str("LANGUAGE", "en")
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [ROOT / "config" / "locale"]
 TIME_ZONE: str = env.str("TIME_ZONE", "UTC")
+
+# Logs
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"text": {"()": "approvals.logs.TextFormatter"}, "json": {"()": "approvals.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": env.str("LOG_FORMAT", "text").lower()}},
+    "root": {"handlers": ["stderr"], "level": env.str("LOG_LEVEL", "INFO").upper()},
+    # At INFO these report every request or task.
+    "loggers": {name: {"level": "WARNING"} for name in ("celery", "django", "httpx", "httpx2", "uvicorn")},
+}

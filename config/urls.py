@@ -1,8 +1,22 @@
 from django.contrib import admin
 from django.urls import include, path
+from django.views.decorators.cache import cache_page
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from config import errors, health
+
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error
 
 urlpatterns = [
+    path("healthz", health.healthz, name="healthz"),
+    path("readyz", health.readyz, name="readyz"),
+    path("accounts/", include("approvals.accounts.urls")),
     path("admin/", admin.site.urls),
+    # Open to all, since it holds no data; cached, since it is slow to make.
+    path("api/v1/schema/", cache_page(600)(SpectacularJSONAPIView.as_view()), name="schema"),
     path("api/v1/", include("approvals.api.urls")),
     path("api/v1/", include("agents.turns.urls")),
     path("", include("approvals.pages.urls")),

@@ -1,0 +1,86 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from approvals.accounts.forms import TokenForm
+from approvals.accounts.models import Profile, Token
+from approvals.accounts.roles import teams_of
+
+admin.site.site_header = admin.site.site_title = "Countersign"
+admin.site.index_title = _("Administration")
+admin.site.unregister(User)
+
+
+class ProfileInline(admin.StackedInline[Profile, User]):
+    model = Profile
+    can_delete = False
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
+    inlines = [ProfileInline]
+    list_display = ["username", "first_name", "last_name", "email", "teams", "is_active", "is_staff"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    @admin.display(description=_("Teams"))
+    def teams(self, user: User) -> str:
+        return ", ".join(sorted(teams_of(user)))
+
+
+@admin.register(Token)
+class TokenAdmin(admin.ModelAdmin[Token]):
+    """A token is issued and revoked, and never edited or deleted: the list is the record of who had access."""
+
+    form = TokenForm
+    list_display = ["prefix", "user", "name", "scope_list", "valid", "used_at", "expires_at"]
+    list_select_related = ["user"]
+    search_fields = ["prefix", "name", "user__username"]
+    actions = ["revoke"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        # Whoever issues a token can act as its account, which is as much as setting its password.
+        return super().has_add_permission(request) and request.user.has_perm("auth.change_user")
+
+    def has_change_permission(self, request: HttpRequest, obj: Token | None = None) -> bool:
+        return obj is None and super().has_change_permission(request)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Token | None = None) -> bool:
+        return False
+
+    def get_fields(self, request: HttpRequest, obj: Token | None = None) -> Sequence[str]:  # type: ignore[override]
+        return [*self.list_display, "created_at", "revoked_at"] if obj else TokenForm.Meta.fields
+
+    def save_model(self, request: HttpRequest, obj: Token, form: Any, change: bool) -> None:
+        vars(obj)["secret"] = obj.generate_secret()
+        obj.save()
+
+    def response_add(self, request: HttpRequest, obj: Token, post_url_continue: str | None = None) -> HttpResponse:
+        # A page, since a message would put the secret in a cookie or in the session's row.
+        context = {**self.admin_site.each_context(request), "title": _("New API token"), "token": obj}
+        return TemplateResponse(request, "accounts/token_issued.html", context)
+
+    @admin.display(description=_("Scopes"))
+    def scope_list(self, token: Token) -> str:
+        return ", ".join(token.scopes)
+
+    @admin.display(description=_("Valid"), boolean=True)
+    def valid(self, token: Token) -> bool:
+        return token.is_valid
+
+    @admin.action(description=_("Revoke the selected tokens"), permissions=["change"])
+    def revoke(self, request: HttpRequest, tokens: QuerySet[Token]) -> None:
+        for token in tokens.filter(revoked_at=None):
+            token.revoked_at = timezone.now()
+            token.save(update_fields=["revoked_at"])
+            self.log_change(request, token, [{"changed": {"fields": ["revoked"]}}])
+        self.message_user(request, _("The tokens are revoked."))

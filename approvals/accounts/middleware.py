@@ -1,0 +1,39 @@
+from collections.abc import Callable
+from http import HTTPStatus
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.utils import translation
+from django.utils.cache import add_never_cache_headers
+
+from approvals.accounts.forms import SignInForm
+from approvals.accounts.models import Profile
+
+
+class SignInRequiredMiddleware(LoginRequiredMiddleware):
+    """An HTMX request gets 401 and a form for a dialog, since a redirect would lose what was typed on the page."""
+
+    def handle_no_permission(  # type: ignore[override]
+        self, request: HttpRequest, view_func: Callable[..., HttpResponseBase]
+    ) -> HttpResponse:
+        if "HX-Request" not in request.headers:
+            return super().handle_no_permission(request, view_func)
+        context = {"form": SignInForm(request)}
+        return render(request, "accounts/sign_in_again.html", context, status=HTTPStatus.UNAUTHORIZED)
+
+
+def personal_pages(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Shows a signed-in person's pages in their language, and keeps them out of caches."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not request.user.is_authenticated:
+            return get_response(request)
+        if language := Profile.of(request.user).language:
+            translation.activate(language)
+        response = get_response(request)
+        if not response.has_header("Cache-Control"):
+            add_never_cache_headers(response)
+        return response
+
+    return middleware

@@ -1,0 +1,50 @@
+"""Who can act, and what their teams make them. A team is a Django group."""
+
+from dataclasses import dataclass
+from typing import ClassVar, TypeAlias
+
+from django.contrib.auth.models import User
+
+__all__ = ["AGENTS", "AUDITORS", "LEADS", "Actor", "Harness", "is_agent", "is_auditor", "is_lead", "teams_of"]
+
+AGENTS = "agents"
+AUDITORS = "auditors"
+LEADS = "leads"
+
+
+@dataclass(frozen=True)
+class Harness:
+    """The product's own workers and sweep. It has no row, so recognising it costs no query."""
+
+    username: ClassVar[str] = "harness"
+    pk: ClassVar[None] = None
+    is_authenticated: ClassVar[bool] = True
+
+    def __str__(self) -> str:
+        return self.username
+
+
+Actor: TypeAlias = User | Harness
+
+
+def teams_of(actor: Actor) -> frozenset[str]:
+    """Read once for each instance, so once for each request. Fetch the user again to see a change."""
+    if isinstance(actor, Harness):
+        return frozenset()
+    if "_teams" not in vars(actor):
+        vars(actor)["_teams"] = frozenset(team.name for team in actor.groups.all())
+    teams: frozenset[str] = vars(actor)["_teams"]
+    return teams
+
+
+def is_agent(actor: Actor) -> bool:
+    """An outside agent's account, which never signs in and never answers a card."""
+    return AGENTS in teams_of(actor)
+
+
+def is_auditor(actor: Actor) -> bool:
+    return AUDITORS in teams_of(actor)
+
+
+def is_lead(actor: Actor) -> bool:
+    return LEADS in teams_of(actor)

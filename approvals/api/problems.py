@@ -1,0 +1,103 @@
+"""Every REST error as RFC 9457 problem details, with a stable `code` and a message for each field at fault."""
+
+from collections.abc import Iterable, Iterator
+from http import HTTPStatus
+from typing import Any
+
+import pydantic
+from django.core import exceptions as django
+from django.http import Http404
+from django.utils.translation import gettext
+from rest_framework import exceptions, serializers
+from rest_framework.response import Response
+from rest_framework.settings import api_settings
+
+from ledger.messages import render
+from ledger.refusals import ForbiddenError, RefusalError, StaleError
+
+__all__ = ["MEDIA_TYPE", "ProblemSerializer", "handle", "problem", "status_of"]
+
+MEDIA_TYPE = "application/problem+json"
+
+_Fault = tuple[str, str]
+
+
+class FieldProblemSerializer(serializers.Serializer[Any]):
+    field = serializers.CharField(allow_blank=True, help_text="Its dotted path; empty for the body as a whole.")
+    message = serializers.CharField()
+
+
+class ProblemSerializer(serializers.Serializer[Any]):
+    type = serializers.CharField()
+    title = serializers.CharField()
+    status = serializers.IntegerField()
+    detail = serializers.CharField(help_text="What failed and what would mend it, in the caller's language.")
+    code = serializers.CharField(help_text="A stable name for the cause.")
+    errors = FieldProblemSerializer(many=True)  # type: ignore[assignment]
+
+
+def problem(status: int, code: str, detail: str, faults: Iterable[_Fault] = ()) -> dict[str, Any]:
+    return {
+        "type": "about:blank",
+        "title": HTTPStatus(status).phrase,
+        "status": int(status),
+        "detail": detail,
+        "code": code,
+        "errors": [{"field": field, "message": message} for field, message in faults],
+    }
+
+
+def status_of(refusal: RefusalError) -> HTTPStatus:
+    if isinstance(refusal, ForbiddenError):
+        return HTTPStatus.FORBIDDEN
+    return HTTPStatus.CONFLICT if isinstance(refusal, StaleError) else HTTPStatus.BAD_REQUEST
+
+
+def handle(error: Exception, context: object) -> Response | None:
+    """DRF's exception handler. An error that it does not know is a bug, and goes on to be logged as one."""
+    body = _problem_of(error)
+    if body is None:
+        return None
+    response = Response(body, status=body["status"], content_type=MEDIA_TYPE)
+    if challenge := getattr(error, "auth_header", None):
+        response["WWW-Authenticate"] = challenge
+    if wait := getattr(error, "wait", None):
+        response["Retry-After"] = str(wait)
+    return response
+
+
+def _problem_of(error: Exception) -> dict[str, Any] | None:
+    match error:
+        case RefusalError():
+            faults = [(field, render(text, gettext)) for field, text in error.fields.items()]
+            return problem(status_of(error), error.code, render(error.message, gettext), faults)
+        case pydantic.ValidationError():
+            return _invalid((".".join(map(str, fault["loc"])), fault["msg"]) for fault in error.errors())
+        case django.ValidationError():
+            return _invalid(_faults(serializers.as_serializer_error(error)))
+        case exceptions.ValidationError():
+            return _invalid(_faults(error.detail))
+        case Http404():
+            return _problem_of(exceptions.NotFound())
+        case django.PermissionDenied():
+            return _problem_of(exceptions.PermissionDenied())
+        case exceptions.APIException():
+            return problem(error.status_code, getattr(error.detail, "code", error.default_code), str(error.detail))
+    return None
+
+
+def _invalid(found: Iterable[_Fault]) -> dict[str, Any]:
+    faults = list(found)
+    detail = "; ".join(f"{field}: {message}" if field else message for field, message in faults[:3])
+    return problem(HTTPStatus.BAD_REQUEST, "invalid", detail, faults)
+
+
+def _faults(detail: object, path: tuple[str, ...] = ()) -> Iterator[_Fault]:
+    if isinstance(detail, dict):
+        for name, inner in detail.items():
+            yield from _faults(inner, path if name == api_settings.NON_FIELD_ERRORS_KEY else (*path, str(name)))
+    elif isinstance(detail, list):
+        for index, inner in enumerate(detail):
+            yield from _faults(inner, path if isinstance(inner, str) else (*path, str(index)))
+    else:
+        yield ".".join(path), str(detail)

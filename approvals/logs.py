@@ -1,0 +1,47 @@
+"""Log lines that name the case they are about, as text or as JSON. Free of Django, so workers use it too."""
+
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import UTC, datetime
+
+__all__ = ["JsonFormatter", "TextFormatter", "about"]
+
+_case: ContextVar[str | None] = ContextVar("case", default=None)
+
+
+@contextmanager
+def about(case_id: object) -> Iterator[None]:
+    """Whatever this thread logs inside the block carries the case's id."""
+    outer = _case.set(str(case_id))
+    try:
+        yield
+    finally:
+        _case.reset(outer)
+
+
+class TextFormatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
+        case = f" [case {case_id}]" if (case_id := _case.get()) else ""
+        # A line break in someone's text must not pass for the start of another record.
+        message = record.message.replace("\r", r"\r").replace("\n", r"\n")
+        return f"{_time(record)} {record.levelname} {record.name}{case}: {message}"
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": _time(record),
+            "level": record.levelname,
+            "logger": record.name,
+            "case": _case.get(),
+            "message": record.getMessage(),
+            "exception": self.formatException(record.exc_info) if record.exc_info else None,
+        }
+        return json.dumps({name: value for name, value in line.items() if value is not None})
+
+
+def _time(record: logging.LogRecord) -> str:
+    return datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
