@@ -1,0 +1,41 @@
+"""EN 16931's rules on totals (BR-CO-10 to BR-CO-16). VAT is never worked out again from a rate or a price."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from agents.activities.supplier_invoice.reader.invoice import ZERO, Invoice
+from ledger.messages import Message, msg
+
+
+def discrepancies(invoice: Invoice) -> list[Message]:
+    return [
+        msg(
+            "%(total)s is stated as %(stated)s, but %(parts)s come to %(computed)s.",
+            total=total,
+            stated=stated,
+            parts=parts,
+            computed=computed,
+        )
+        for total, stated, parts, computed in _sums(invoice)
+        if stated != computed
+    ]
+
+
+def _sums(invoice: Invoice) -> Iterator[tuple[Message, Decimal, Message, Decimal]]:
+    """Each total beside its parts. The smaller profiles state no lines or VAT groups, which is no fault."""
+    line_total = invoice.line_total
+    if amounts := [line.net for line in invoice.lines if not line.is_informative]:
+        line_total = sum(amounts, ZERO) if line_total is None else line_total
+        yield msg("The line total"), line_total, msg("the lines"), sum(amounts, ZERO)
+    if amounts := [each.amount for each in invoice.adjustments if not each.is_charge]:
+        yield msg("The allowance total"), invoice.allowances, msg("the allowances"), sum(amounts, ZERO)
+    if amounts := [each.amount for each in invoice.adjustments if each.is_charge]:
+        yield msg("The charge total"), invoice.charges, msg("the charges"), sum(amounts, ZERO)
+    if line_total is not None:
+        net = line_total - invoice.allowances + invoice.charges
+        yield msg("The net total"), invoice.net, msg("the line total, allowances and charges"), net
+    if amounts := [group.tax for group in invoice.vat_groups]:
+        yield msg("The VAT total"), invoice.tax, msg("the VAT groups"), sum(amounts, ZERO)
+    yield msg("The gross total"), invoice.gross, msg("net and VAT"), invoice.net + invoice.tax
+    payable = invoice.gross - invoice.prepaid + invoice.rounding
+    yield msg("The amount payable"), invoice.payable, msg("gross, prepaid and rounding"), payable
