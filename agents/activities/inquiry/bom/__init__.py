@@ -1,0 +1,21 @@
+"""Reads a customer's bill of materials, and compares two revisions of one. Pure Python."""
+
+from agents.activities.inquiry.bom.reader import MAX_LINES, read
+from agents.activities.inquiry.bom.reading import ROLES, Column, Line, Mapping, Reading, Role, Skipped, Table
+from agents.activities.inquiry.bom.revisions import Change, Comparison, compare
+
+__all__ = [
+    "MAX_LINES",
+    "ROLES",
+    "Change",
+    "Column",
+    "Comparison",
+    "Line",
+    "Mapping",
+    "Reading",
+    "Role",
+    "Skipped",
+    "Table",
+    "compare",
+    "read",
+]

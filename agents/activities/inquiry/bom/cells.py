@@ -1,0 +1,76 @@
+"""What the text of one cell is: a quantity, a placeholder, a part number, a do-not-populate mark."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from functools import lru_cache
+
+_LEAVE_OFF = (
+    r"(?<![a-z0-9])(?:dn[pfi]|(?:do[ _-]?not|don'?t|not|no|un)[ _-]?"
+    r"(?:populated?|pop|placed?|fit(?:ted)?|mount(?:ed)?|install(?:ed)?|stuff(?:ed)?|load(?:ed)?|assembled?)"
+    r"|nicht best(?:ü|ue)ck(?:t|en)|unbest(?:ü|ue)ckt)(?![a-z0-9])|不贴|不焊|不装|空贴|不上件"
+)
+LEAVE_OFF = re.compile(_LEAVE_OFF, re.I)
+# These also mean "normally closed" or "non-polar", so they count only in a value, and are shown to a person.
+TERSE_LEAVE_OFF = re.compile(r"(?:.{1,12}[ /(_])?(?:N[./]?[CPMF]|DN[MSL]|n\.b)[.)]?|N[CP][/(_].{1,12}")
+CONDITION = re.compile(r"\b(?:if|unless|when|only|for|except|or|wenn|falls)\b|如果|时|[A-Z]\d", re.I)
+YES = re.compile(r"y|yes|x|1|true|ja|j|oui|是|[✓✔√☑]", re.I)
+NO = re.compile(r"n|no|0|false|nein|non|否|nc|np|nf|dn[msl]|[✗✘]", re.I)
+
+PLACEHOLDER = re.compile(
+    r"[\W_]*|n\.?/?a\.?|tb[dca]|t\.b\.d\.?|any|none|null|nil|generic|unknown|various|dn[pfi]|n/?c|0|x+|no ?mpn"
+    r"|not (?:applicable|available)|#n/a|#ref!|#value!|#name\?|value|mpn|无|無|待定|任意|通用|beliebig",
+    re.I,
+)
+TOTAL = re.compile(
+    r"(?:(?:grand|sub|order|merchandise|estimated|bom|parts?|board|pcb)[ -]?)?totals?\b.{0,40}|.{1,25} (?:sub)?total\W*"
+    r"|sum\W*|(?:zwischen|gesamt)?summe\b.{0,30}|gesamt\w*\W*|(?:合计|总计|小计|共计|总价|总数|合計).{0,20}"
+    r"|(?:shipping|tax|vat|versand|运费)(?: costs?| fee)?\W*",
+    re.I,
+)
+NOTE = re.compile(
+    r".{1,40}[:：]|(?:notes?|remarks?|approved|checked|prepared|generated|revision|date|hinweis)\b.*"
+    r"|(?:备注|注|说明|制表|审核|批准)(?:[:：].*)?|(?:#|//|\*) .*",
+    re.I | re.S,
+)
+NUMERIC = re.compile(r"[$€£¥￥]? ?-?\d[\d.,]* ?[$€£¥元%]?")
+DIGIKEY = re.compile(r"\S+-ND")
+ORDER_NUMBER = re.compile(r"\S+-ND|C\d{3,9}")
+MOUSER = re.compile(r"\d{2,3}-(?=\S*[A-Z])\S{4,}")
+PACKAGE = re.compile(
+    r"(?:\w+:)?(?:[RCLD]|LED|SM|SMD|CAP|RES)?[ _-]?(?:0201|0402|0603|0805|1206|1210|2010|2512)[A-Z]?(?:[ _-].*)?"
+    r"|(?:\w+:)?(?:SO[TDP]|SOIC|[TMV]?S?SOP|[LTV]?QF[PN]|DFN|BGA|P?DI[PL]|TO|DO|CAPC|RESC)[ _-]?\d.*",
+    re.I,
+)
+VALUE = re.compile(r"\d+(?:[.,]\d+)? ?(?:[pnuµμmkKMR]\d*[FHΩ]?|[Ω]|[kM]?(?:Hz|[Oo]hms?))(?:[ /,].*)?")
+_PART_NUMBER = re.compile(r"(?=.*\d)(?=.*[A-Z])[A-Z0-9][A-Z0-9/#+.,()-]{5,39}")
+
+_UNIT = r"(?:x|pcs?|pieces?|ea|each|units?|sets?|off|stk|st|stück|шт|[个個只颗片条套件根块张卷台对枚支粒把包])\.?"
+_QUANTITY = re.compile(rf"[x×]? ?(\d[\d.,' ]{{0,14}}?) ?(?:{_UNIT})? ?(?:\(?(?:dn[pfc]|optional)\)? ?)*", re.I)
+_CHINESE_DIGITS = str.maketrans("一二两三四五六七八九", "1223456789")
+
+
+def is_part_number(text: str) -> bool:
+    return bool(_PART_NUMBER.fullmatch(text)) and not any(
+        kind.fullmatch(text) for kind in (PACKAGE, VALUE, ORDER_NUMBER)
+    )
+
+
+@lru_cache(maxsize=1024)
+def quantity(text: str) -> Decimal | None:
+    """The number of pieces. Words, lengths, ranges and `1.000`, which is one or a thousand, give None."""
+    text = unicodedata.normalize("NFKC", text)
+    match = _QUANTITY.fullmatch(text.translate(_CHINESE_DIGITS) if len(text) == 2 else text)
+    if not match:
+        return None
+    digits = match[1].strip()
+    if re.fullmatch(r"[1-9]\d{0,2}(?:[,' ]\d{3})+(?:\.\d+)?", digits):
+        digits = re.sub("[,' ]", "", digits)
+    elif re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits) or not re.fullmatch(r"\d{1,9}(?:[.,]\d*)?", digits):
+        return None
+    number = Decimal(digits.replace(",", "."))
+    return Decimal(int(number)) if number == int(number) else number
+
+
+def has_unclear_separator(text: str) -> bool:
+    return bool(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text))

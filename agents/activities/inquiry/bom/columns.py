@@ -1,0 +1,273 @@
+"""Guesses the role of each column from its header, the look of its cells, and designators against quantities."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from agents.activities.inquiry.bom import cells, designators, headers
+from agents.activities.inquiry.bom.headers import EXPLICIT, HINT, PLAIN, Topic
+from agents.activities.inquiry.bom.reading import Role
+from agents.activities.inquiry.bom.tables import Grid
+from ledger.messages import Message, msg
+from ledger.spreadsheets import column_letter
+
+_BOARDS = re.compile(
+    r"(?:(?:board|pcb|build|production) ?(?:qty|quantity|count)|(?:number|no\.?|qty) of (?:pcb|board)s|boards"
+    r"|生产数量|套数|anzahl platinen)\W{0,6}(\d{1,6})\b",
+    re.I,
+)
+
+
+@dataclass
+class Guess:
+    """The index of each role's column, with whatever a person should check about it."""
+
+    columns: dict[Role, int] = field(default_factory=dict)
+    boards: int = 1
+    reasons: list[Message] = field(default_factory=list)
+
+
+@dataclass
+class _Column:
+    index: int
+    letter: str
+    header: str
+    topic: Topic | None
+    strength: int
+    texts: list[str]
+    filled: list[str]
+
+    def share(self, test: Callable[[str], object]) -> float:
+        texts = self.filled[:: len(self.filled) // 100 + 1]
+        return sum(bool(test(text)) for text in texts) / len(texts) if texts else 0
+
+    def __str__(self) -> str:
+        return f"{self.letter} ({' '.join(self.header.split())})" if self.header else self.letter
+
+
+def guess(grid: Grid) -> Guess:
+    return _Guesser(grid).run()
+
+
+class _Guesser:
+    def __init__(self, grid: Grid) -> None:
+        self.grid = grid
+        self.result = Guess()
+        self.taken: dict[Role, _Column] = {}
+        self.free: list[_Column] = []
+        for index, header in enumerate(grid.headers):
+            texts = [row[index] for row in grid.sample]
+            filled = [text for text in texts if text == "0" or not cells.PLACEHOLDER.fullmatch(text)]
+            topic, strength = headers.meaning(header) or (None, 0)
+            if filled or (topic == "dnp" and any(texts)) or topic in ("fitted", "mpn", "dnp"):
+                self.free.append(
+                    _Column(index, column_letter(grid.left + index), header, topic, strength, texts, filled)
+                )
+        self.labelled = sum(headers.meaning(header) is not None for header in grid.headers) > 1
+
+    def run(self) -> Guess:
+        if not self.labelled:
+            self.doubt(msg("The columns have no headers that say what they hold."))
+        self.pick_designators()
+        self.pick_quantity()
+        self.take("manufacturer", self.about("manufacturer"))
+        self.pick_mpn()
+        self.pick_words()
+        self.take("dnp", self.about("dnp"))
+        self.take("fitted", [column for column in self.about("fitted") if column.share(_is_flag) > 0.5])
+        self.result.columns = {role: column.index for role, column in self.taken.items()}
+        return self.result
+
+    def about(self, *topics: Topic | None) -> list[_Column]:
+        """The free columns with such a header: the most telling header first, then the fullest."""
+        found = [column for column in self.free if column.topic in topics]
+        return sorted(found, key=lambda column: (not column.filled, -column.strength, -len(column.filled)))
+
+    def take(self, role: Role, candidates: list[_Column]) -> bool:
+        if candidates and role not in self.taken:
+            self.taken[role] = candidates[0]
+            self.free.remove(candidates[0])
+            return True
+        return False
+
+    def doubt(self, reason: Message) -> None:
+        self.result.reasons.append(reason)
+
+    def pick_designators(self) -> None:
+        named = [
+            column
+            for column in self.about("designators")
+            if column.strength == EXPLICIT or column.share(designators.plausible) >= 0.4
+        ]
+        by_look = [
+            column
+            for column in self.about("name", None, "notes")
+            if column.share(designators.usual) >= 0.5
+            and len(column.filled) >= 0.4 * len(column.texts)
+            and len(set(column.filled)) > 0.45 * len(column.filled)
+            and column.share(cells.PACKAGE.fullmatch) < 0.3
+            and column.share(cells.ORDER_NUMBER.fullmatch) < 0.9
+        ]
+        by_look.sort(key=lambda column: -column.share(designators.usual))
+        self.take("designators", named + by_look)
+
+    def pick_quantity(self) -> None:
+        listed = self.taken.get("designators")
+        counts = [len(designators.expand(text)) for text in listed.texts] if listed else []
+        named = [column for column in self.about("quantity") if column.strength > HINT or _is_count(column)]
+        unnamed = [
+            column
+            for column in self.free
+            if (column.topic is None or headers.squeeze(column.header) in ("no", "nr", "total", "units"))
+            and _is_count(column)
+            and not _is_index(column)
+            and (_ratio(column, counts) == (1, True) if listed else len(column.filled) > 0.6 * len(column.texts))
+        ]
+        candidates = named or unnamed
+        if not candidates:
+            if not listed:
+                self.doubt(msg("No column gives quantities or designators."))
+            return
+        candidates.sort(key=lambda column: (_ratio(column, counts) != (1, True), -column.strength, _mean(column)))
+        best = candidates[0]
+        ratio, steady = _ratio(best, counts)
+        if listed and not steady and best.strength == HINT:
+            self.doubt(msg("Column %(column)s looks like an order quantity, so designators are counted.", column=best))
+            return
+        self.take("quantity", [best])
+        if steady and ratio == 1:
+            return
+        self.pick_boards(best, ratio if steady else None)
+        rivals = [column for column in candidates[1:] if column.texts != best.texts]
+        if not named:
+            self.doubt(msg("Column %(column)s was taken as the quantity from the look of its cells.", column=best))
+        elif rivals and (best.strength < EXPLICIT or rivals[0].strength == EXPLICIT):
+            self.doubt(msg("Several columns give quantities: %(columns)s.", columns=[best, *rivals]))
+        elif not steady and best.strength == HINT and not re.fullmatch("order(qty|quantity)", _key(best)):
+            self.doubt(msg("Column %(column)s may not be the quantity for one board.", column=best))
+
+    def pick_boards(self, column: _Column, ratio: int | None) -> None:
+        """Quantities may be for a batch: the designators show that, or a cell above the table says so."""
+        stated = _BOARDS.search(" ".join(cell for row in self.grid.above for cell in row.cells if cell))
+        boards = ratio or (int(stated[1]) if stated and column.strength < EXPLICIT else 1)
+        if boards < 2 or (not ratio and any(number % boards for number in _numbers(column))):
+            return
+        self.result.boards = boards
+        if not (ratio and stated and int(stated[1]) == ratio):
+            self.doubt(
+                msg("Column %(column)s seems to be for %(n)s boards, and is divided by that.", column=column, n=boards)
+            )
+
+    def pick_mpn(self) -> None:
+        named = [column for column in self.about("mpn") if self.holds_mpns(column)]
+        if self.take("mpn", named):
+            best = named[0]
+            if best.filled and best.strength < EXPLICIT and (best.strength == HINT or "manufacturer" not in self.taken):
+                self.doubt(msg("Column %(column)s may not hold the manufacturer's part numbers.", column=best))
+            rivals = [column for column in named[1:] if column.strength >= best.strength and _adds_to(column, best)]
+            if rivals:
+                self.doubt(msg("Several columns give part numbers: %(columns)s.", columns=[best, *rivals]))
+            return
+        by_look = [
+            column
+            for column in self.about(None, "name", "footprint", "designators", "manufacturer")
+            if column.share(cells.is_part_number) >= 0.6
+            and column.share(_is_order_number) < 0.5
+            and _key(column) != "device"
+            and (column.topic != "footprint" or "manufacturer" in self.taken)
+            and (column.topic != "name" or "manufacturer" in self.taken or self.about("description"))
+        ]
+        if self.take("mpn", by_look):
+            self.doubt(
+                msg("Column %(column)s was taken as part numbers from the look of its cells.", column=by_look[0])
+            )
+        elif "manufacturer" in self.taken:
+            self.doubt(msg("A column names manufacturers, but none gives their part numbers."))
+
+    def holds_mpns(self, column: _Column) -> bool:
+        if column.strength == HINT:
+            return column.share(cells.is_part_number) >= 0.6
+        if column.strength < EXPLICIT and any(each.strength == EXPLICIT for each in self.about("mpn") if each.filled):
+            return False
+        if column.share(cells.ORDER_NUMBER.fullmatch if column.strength == EXPLICIT else _is_order_number) > 0.5:
+            column.topic = "supplier_part"
+            self.doubt(msg("Column %(column)s holds a distributor's numbers, not the manufacturer's.", column=column))
+            return False
+        return column.strength == EXPLICIT or not _is_index(column)
+
+    def pick_words(self) -> None:
+        def looking(test: Callable[[str], object], least: float) -> list[_Column]:
+            return [column for column in self.about(None) if not self.labelled and column.share(test) >= least]
+
+        generic = [column for column in self.about("mpn") if column.share(_is_order_number) > 0.5]
+        self.take("supplier_part", self.about("supplier_part") + generic + looking(_is_order_number, 0.6))
+        self.take("footprint", self.about("footprint") + looking(cells.PACKAGE.fullmatch, 0.4))
+        self.take("value", self.about("value") + looking(cells.VALUE.fullmatch, 0.3))
+        names = [
+            column
+            for column in self.about("name", "mpn", "designators")
+            if column.filled and column.share(cells.NUMERIC.fullmatch) < 0.6
+        ]
+        described = self.about("description")
+        if described and names and (names[0].strength == PLAIN or "mpn" not in self.taken):
+            # With no column of values, the part's name is the nearest thing to one.
+            self.take("value", names)
+        self.take("description", described or [column for column in names if column.strength > HINT] or names)
+        self.take("value", [column for column in names if column in self.free])
+        if not self.taken.keys() & {"description", "value"} or not self.labelled:
+            wordy = [column for column in self.about(None) if column.share(_is_wording) > 0.5]
+            self.take("description", sorted(wordy, key=lambda column: -sum(map(len, column.filled))))
+
+
+def _key(column: _Column) -> str:
+    return headers.squeeze(column.header)
+
+
+def _is_flag(text: str) -> bool:
+    return bool(cells.YES.fullmatch(text) or cells.NO.fullmatch(text) or cells.LEAVE_OFF.search(text))
+
+
+def _is_order_number(text: str) -> bool:
+    return bool(cells.ORDER_NUMBER.fullmatch(text) or cells.MOUSER.fullmatch(text))
+
+
+def _is_wording(text: str) -> bool:
+    return not cells.NUMERIC.fullmatch(text) and not text.startswith("http")
+
+
+def _numbers(column: _Column) -> list[Decimal]:
+    return [number for number in map(cells.quantity, column.filled) if number is not None]
+
+
+def _mean(column: _Column) -> Decimal:
+    numbers = _numbers(column)
+    return sum(numbers, Decimal(0)) / len(numbers) if numbers else Decimal("Infinity")
+
+
+def _is_count(column: _Column) -> bool:
+    whole = [number for number in _numbers(column) if number == int(number) and number < 1_000_000]
+    return len(whole) > 0.7 * len(column.filled) and column.share(cells.PACKAGE.fullmatch) < 0.5
+
+
+def _is_index(column: _Column) -> bool:
+    numbers = _numbers(column)
+    rising = numbers == sorted(set(numbers)) and len(numbers) > max(1, 0.8 * len(column.filled))
+    return rising and numbers[0] <= 1 and (len(numbers) > 50 or numbers[-1] <= len(numbers) + 2)
+
+
+def _ratio(column: _Column, counts: list[int]) -> tuple[int, bool]:
+    """The usual quantity per designator, and whether nearly all rows keep to it."""
+    pairs = zip(map(cells.quantity, column.texts), counts, strict=False)
+    ratios = Counter(number / count for number, count in pairs if number and count)
+    if not ratios:
+        return 1, False
+    ratio, rows = ratios.most_common(1)[0]
+    steady = ratio == int(ratio) and rows >= 0.8 * ratios.total() and (ratio == 1 or rows > 1)
+    return (int(ratio), True) if steady else (1, False)
+
+
+def _adds_to(column: _Column, best: _Column) -> bool:
+    pairs = zip(column.texts, best.texts, strict=True)
+    return any(text != chosen and not cells.PLACEHOLDER.fullmatch(text) for text, chosen in pairs)

@@ -1,0 +1,140 @@
+"""What a column's header says about it."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeAlias
+
+from agents.activities.inquiry.bom.reading import Role
+
+# A `name` column (Part, Item, 型号) holds designators, numbers or words: only its cells can tell.
+Topic: TypeAlias = Role | Literal["name", "alternate", "supplier", "notes", "other"]
+
+HINT, PLAIN, EXPLICIT = 1, 2, 3
+
+
+class Meaning(NamedTuple):
+    topic: Topic
+    strength: int
+
+
+_MAKER = (
+    "(?:manufacture?r?s?|manufactuer|manufactor|manuf|manu|manf|mfgr|mfg|mfr|mnf|man|mf|maker|hersteller|fabricante?)"
+)
+_NUMBER = "(?:(?:part|product|item|order|ordering|catalog|cat|model|teile?|artikel|art|bestell)?(?:number|num|nummer|no|nr|code|id)|part(?:name)?|pn|pno|ref|reference|sku)"  # noqa: E501
+_SHOP = "(?:digikey|mouser|farnell|newark|element14|lcsc|jlc(?:pcb)?|arrow|avnet|reichelt|conrad|tayda|mcmaster|立创|嘉立创)"
+_SELLER = "(?:supplier|vendor|distributor|distrib|dist|seller|source|store|shop|lieferant|fournisseur|供应商)"
+_COUNT = "(?:quantity|quantities|qty|qnty|qnt|quan|quant|qte|quantite|quantita|cantidad|count|anzahl|menge|stuckzahl|数量|數量|用量|个数|количество|колво)"  # noqa: E501
+
+# The first rule whose pattern is the whole header, without case, accents, spaces or punctuation, decides.
+_RULES: list[tuple[Topic, int, str]] = [
+    (
+        "alternate",
+        PLAIN,
+        "(?:alt|substitut|second|2nd|replacement|equivalent|ersatz).*|.*(?:alternat|替代|代用).*|ampn",
+    ),
+    ("other", PLAIN, ".*(?:price|cost|preis|prix|价|金额|datasheet|url|link|链接|stock|avail|库存|rohs|lifecycle).*"),
+    ("other", PLAIN, ".*(?:leadtime|weight|backorder|minimum|multiple|packaging|moq|image|photo|图片).*"),
+    ("other", PLAIN, "(?:customer|internal|company|house|our|my).*|ipn|(?:min|pin|pad|pack|reel)s?(?:qty|count)"),
+    ("other", PLAIN, "no|nr|id|(?:line|item|row|serial|sl|sr|s|lfd)(?:item)?(?:no|nr|number)|line|row|序号|序號|项次"),
+    ("other", PLAIN, "sheet|library|layer|side|rotation|(?:mid|pos|center)[xy]|units?|uom|单位|(?:sub)?total|status"),
+    ("other", PLAIN, "footprintlib.*|tolerance|voltage|category|类别|物料编码|物料编号|物料代码"),
+    ("dnp", PLAIN, "dn[pfimsl]|(?:donot|dont|not|no)(?:populated?|placed?|fit(?:ted)?|mount(?:ed)?|install(?:ed)?)"),
+    ("dnp", PLAIN, "(?:kicad)?dn[pf].*|nopop|nostuff|donotstuff|nichtbestuc?k(?:en|t)|不贴|不焊|不装"),
+    ("fitted", PLAIN, "(?:populated?|pop|placed?|fit(?:ted)?|mount(?:ed)?|install(?:ed)?|stuff(?:ed)?)(?:yesno|yn)?"),
+    ("fitted", PLAIN, "assembled?|load|bestuck(?:en|t|ung)|是否(?:贴片|贴装|焊接|安装)"),
+    ("quantity", EXPLICIT, f"{_COUNT}?(?:per|pro|je|for)?1?(?:pcba?|board|platine)(?<=[a-z]{{6}})|per(?:unit|kit)"),
+    ("quantity", EXPLICIT, f"{_COUNT}(?:per|pro|je|for)?1?(?:unit|kit|assembly|assy|set|device|each)"),
+    ("quantity", EXPLICIT, f"(?:unit|单板|单机|单台|单套|单位){_COUNT}"),
+    (
+        "quantity",
+        PLAIN,
+        f"(?:part|item|component|bom|物料|零件|元件|使用|所需)?{_COUNT}(?:pcs|ea|个|needed|req|required|used)?",
+    ),
+    ("quantity", PLAIN, "q|qt|pcs|pieces|amount|amt|stk|stck|stuck|anz|aantal|antal|ilosc|needed|required|norequired"),
+    (
+        "mpn",
+        EXPLICIT,
+        f"{_MAKER}{_NUMBER}(?:mpn)?1?|mpn(?:no|1)?|mfp|mfpn|mpnmanufacturerpartnumber|{_MAKER}1{_NUMBER}",
+    ),
+    (
+        "mpn",
+        EXPLICIT,
+        f"{_NUMBER}{_MAKER}|(?:制造商|製造商|厂家|厂商|原厂|生产商)(?:零件|产品|物料)?(?:型号|料号|编号)|型番",
+    ),
+    ("alternate", PLAIN, f"(?:{_MAKER}{_NUMBER}?|mpn)[2-9]|{_MAKER}[2-9]{_NUMBER}"),
+    (
+        "manufacturer",
+        PLAIN,
+        f"{_MAKER}(?:name)?1?|mfn|brand|make|(?:品牌|厂家|厂商|制造商|製造商|生产商|生产厂家)+|производитель",
+    ),
+    (
+        "supplier_part",
+        PLAIN,
+        f".*{_SHOP}(?!.*{_COUNT}).*|{_SELLER}.?{_NUMBER}.?|(?:rs|tme|dk){_NUMBER}?|sndk|[sdv]pn1?",
+    ),
+    (
+        "supplier_part",
+        PLAIN,
+        "sku|order(?:ing)?(?:number|no|code)|bestell(?:nummer|nr)|cat(?:alog)?no|商品编号|供应商(?:编号|料号)",
+    ),
+    ("supplier", PLAIN, f"{_SELLER}(?:name)?.?"),
+    ("mpn", PLAIN, "(?:part|product|teile|artikel|art)(?:number|num|nummer|no|nr|code)s?|pn|料号|零件号|零件编号|品番"),
+    ("mpn", HINT, "model(?:no|number)?|(?:规格|元件|器件|产品|商品|物料)?(?:型号|型號)(?:规格)?"),
+    ("designators", EXPLICIT, ".*(?:designators?|refdes|位号|位號).*|(?:part|schematic|pcb|board)ref(?:erence)?s?"),
+    (
+        "designators",
+        PLAIN,
+        "ref(?:erence)?s?(?:no|id)?|referenz(?:en)?|referencias?|bezeichner|reperes?|标号|обозначение",
+    ),
+    ("value", PLAIN, "(?:part|component|cmp)?val(?:ue)?s?|wert|valeur|valore?|值|参数值?|数值|元件值|标称值|номинал"),
+    ("value", HINT, "comment|designation|specs?|specifications?|规格(?:参数)?|規格|注释"),
+    ("footprint", PLAIN, "(?:pcb)?(?:footprint|package|pattern|decal|case|pkg)+s?(?:name|type|size|reference)?"),
+    ("footprint", PLAIN, "gehause|bauform|boitier|encapsulado|(?:pcb|元件)?(?:封装|封裝).*|корпус"),
+    ("description", PLAIN, ".*(?:description|descripcion|descrizione|beschreibung|描述|описание).*|descr?|bezeichnung"),
+    ("description", HINT, "details?|说明|benennung"),
+    (
+        "name",
+        PLAIN,
+        "(?:parts?|items?|components?|cmp|product|material)(?:name)?|name|bauteile?|teil|artikel|composants?",
+    ),
+    (
+        "name",
+        PLAIN,
+        ".*(?:名称|名稱)|品名|项目|物料|零件|元件|元器件|器件|材料|部品名?|наименование|componentes?|nombre|nom",
+    ),
+    (
+        "name",
+        HINT,
+        "device|libref|libpart|(?:part)?type|typ|label|index|pos|positions?|locations?|partid|位置|编号|类型",
+    ),
+    ("notes", PLAIN, "notes?|remarks?|comments|info|config|variant|bemerkung(?:en)?|kommentar|hinweis|备注|備註"),
+    ("quantity", HINT, f".{{0,16}}{_COUNT}.{{0,20}}|num|number|x?[0-9]+(?:x|boards?|pcbs?|units?|kits?|sets?|套)"),
+    ("mpn", PLAIN, f".*{_MAKER}(?:part(?:no|number)|pn).*|mpn.*"),
+    ("footprint", HINT, ".*(?:footprint|package).*|size"),
+    ("value", HINT, "value.*|.*value"),
+]
+_PATTERNS = [(Meaning(topic, strength), re.compile(pattern)) for topic, strength, pattern in _RULES]
+
+
+def squeeze(header: str) -> str:
+    """The header's letters and digits, so that `Mfr. #` and `MFR_NO` are the same."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", header.casefold().replace("#", "no"))))
+
+
+@lru_cache(maxsize=4096)
+def meaning(header: str) -> Meaning | None:
+    """What the header means: as a whole, or else without its brackets or in one of its two languages."""
+    if not header or len(header) > 60:
+        return None
+    found = _look_up(header)
+    if found and found.strength > HINT:
+        return found
+    parts = [re.sub(r"[(（\[][^\d]*", "", header), re.sub("[ -~]", "", header), re.sub("[^ -~]", "", header)]
+    others = (_look_up(part) for part in parts if part != header)
+    return found or next(filter(None, others), None)
+
+
+def _look_up(header: str) -> Meaning | None:
+    text = squeeze(header)
+    return next((found for found, pattern in _PATTERNS if pattern.fullmatch(text)), None) if text else None

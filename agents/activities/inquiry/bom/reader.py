@@ -1,0 +1,217 @@
+"""From a file to a `Reading`."""
+
+import hashlib
+import json
+from collections import Counter, abc
+
+from agents.activities.inquiry.bom import columns, designators, lines, tables
+from agents.activities.inquiry.bom.lines import Listing
+from agents.activities.inquiry.bom.reading import Column, Line, Mapping, Reading, Role, Skipped, Table
+from agents.activities.inquiry.bom.selection import Candidate, select
+from agents.activities.inquiry.bom.tables import Grid
+from ledger import spreadsheets
+from ledger.messages import Message, msg
+from ledger.refusals import RefusalError
+from ledger.spreadsheets import Sheet, column_letter
+
+MAX_LINES = 50_000
+_MAX_TABLES = 200
+_PREVIEW_ROWS = 5
+_REPEAT = msg("It repeats a line that was already read.")
+
+
+def read(
+    name: str,
+    content: bytes,
+    *,
+    mapping: Mapping | None = None,
+    remembered: abc.Mapping[str, Mapping] | None = None,
+) -> Reading:
+    """Read with `mapping`, which a person has confirmed; else with one remembered for this layout; else by guess."""
+    sheets = spreadsheets.read(name, content)
+    candidates = _candidates(name, sheets)
+    signature = _signature(candidates)
+    confirmed = mapping is not None
+    reasons: list[Message] = []
+    if mapping is None:
+        mapping = _recall((remembered or {}).get(signature), candidates)
+    if mapping is None:
+        mapping, reasons = _guess(candidates)
+    listings = _apply(mapping, candidates)
+    found = [line for _, listing in listings for line in listing.lines]
+    if len(found) > MAX_LINES:
+        raise _too_long(name)
+    for number, line in enumerate(found, 1):
+        line.line_no = number
+    if confirmed and not found:
+        raise RefusalError(
+            msg("These columns give no parts in %(file)s. Choose others.", file=name), code="bom_mapping"
+        )
+    if not confirmed:
+        reasons += _row_reasons([listing for _, listing in listings])
+    skipped, not_parts = _account(sheets, candidates, listings)
+    return Reading(
+        lines=found,
+        skipped=skipped,
+        not_parts=not_parts,
+        mapping=mapping,
+        sure=not reasons,
+        reasons=reasons,
+        tables=[_describe(candidate) for candidate in candidates],
+        signature=signature,
+    )
+
+
+def _too_long(name: str) -> RefusalError:
+    message = msg("%(file)s has more than %(limit)s lines. Split it.", file=name, limit=f"{MAX_LINES:,}")
+    return RefusalError(message, code="bom_too_long")
+
+
+def _candidates(name: str, sheets: list[Sheet]) -> list[Candidate]:
+    grids = [grid for sheet in sheets for grid in tables.find(sheet) if grid.rows]
+    if not grids:
+        raise RefusalError(msg("%(file)s has headers, but no parts below them.", file=name), code="bom_empty")
+    if any(len(grid.rows) > 1.2 * MAX_LINES for grid in grids):
+        raise _too_long(name)
+    if len(grids) > _MAX_TABLES:
+        grids = tables.join_pages(grids)
+    if len(grids) > _MAX_TABLES:
+        message = msg(
+            "%(file)s has more than %(limit)s tables. Send just the parts list.", file=name, limit=_MAX_TABLES
+        )
+        raise RefusalError(message, code="bom_too_long")
+    candidates = []
+    for number, grid in enumerate(grids, 1):
+        grid.id = f"t{number}"
+        guess = columns.guess(grid)
+        candidates.append(Candidate(grid, guess, lines.read(grid, guess.columns, guess.boards)))
+    return candidates
+
+
+def _signature(candidates: list[Candidate]) -> str:
+    """The headers of every table. Where there are none, the look of the columns stands in for them."""
+    layouts = [each.grid.layout or [len(each.grid.headers), sorted(each.guess.columns.items())] for each in candidates]
+    return hashlib.sha256(json.dumps(layouts).encode()).hexdigest()[:32]
+
+
+def _guess(candidates: list[Candidate]) -> tuple[Mapping, list[Message]]:
+    selection = select(candidates)
+    main = selection.main
+    mapping = Mapping(
+        table=main.grid.id,
+        columns=_letters(main),
+        also=[each.grid.id for each in selection.also],
+        boards=main.guess.boards,
+    )
+    own = [each for each in selection.also if each.grid.layout != main.grid.layout]
+    return mapping, [reason for each in [main, *own] for reason in each.guess.reasons] + selection.reasons
+
+
+def _recall(mapping: Mapping | None, candidates: list[Candidate]) -> Mapping | None:
+    """The size of the batch belongs to one file and not to its layout, so a file that shows another is asked about."""
+    main = next((each for each in candidates if mapping and each.grid.id == mapping.table), None)
+    if not mapping or not main or not set(mapping.columns.values()) <= _indexes(main.grid).keys():
+        return None
+    same_column = mapping.columns.get("quantity") == _letters(main).get("quantity")
+    if main.guess.boards != mapping.boards and (same_column or mapping.boards > 1):
+        return None
+    return mapping
+
+
+def _letters(candidate: Candidate) -> dict[Role, str]:
+    return {role: column_letter(candidate.grid.left + index) for role, index in candidate.guess.columns.items()}
+
+
+def _indexes(grid: Grid) -> dict[str, int]:
+    return {column_letter(grid.left + index): index for index in range(len(grid.headers))}
+
+
+def _apply(mapping: Mapping, candidates: list[Candidate]) -> list[tuple[Grid, Listing]]:
+    by_id = {each.grid.id: each for each in candidates}
+    wanted = {mapping.table, *mapping.also}
+    if unknown := sorted(wanted - by_id.keys()):
+        message = msg("The file has no table %(table)s. Choose one of: %(ids)s.", table=unknown, ids=list(by_id))
+        raise RefusalError(message, code="bom_mapping", fields={"table": message})
+    main = by_id[mapping.table]
+    for role, letter in mapping.columns.items():
+        if letter not in _indexes(main.grid):
+            message = msg("There is no column %(column)s in this table: %(table)s.", column=letter, table=main.label)
+            raise RefusalError(message, code="bom_mapping", fields={role: message})
+    listings = []
+    for each in (each for each in candidates if each.grid.id in wanted):
+        indexes = _indexes(each.grid)
+        chosen = {role: indexes[letter] for role, letter in mapping.columns.items() if letter in indexes}
+        alike = each is main or (each.grid.headed and each.grid.layout == main.grid.layout)
+        changed = alike and (chosen, mapping.boards) != (each.guess.columns, each.guess.boards)
+        listing = lines.read(each.grid, chosen, mapping.boards) if changed else each.listing
+        _drop_second_printing(listing)
+        listings.append((each.grid, listing))
+    return listings
+
+
+def _drop_second_printing(listing: Listing) -> None:
+    """A list pasted twice under one header."""
+    half, odd = divmod(len(listing.lines), 2)
+    pairs = zip(listing.lines, listing.lines[half:], strict=False)
+    if odd or half < 2 or any(_identity(one) != _identity(other) for one, other in pairs):
+        return
+    if len({_identity(line) for line in listing.lines}) > 1:
+        listing.skipped.update({line.row: _REPEAT for line in listing.lines[half:]})
+        listing.concerns[_REPEAT.id] = [line.row for line in listing.lines[half:]]
+        del listing.lines[half:], listing.names[half:]
+
+
+def _identity(line: Line) -> tuple[str, ...]:
+    return line.designators, line.mpn, line.value, line.description, line.supplier_part, line.quantity_text
+
+
+def _row_reasons(listings: list[Listing]) -> list[Message]:
+    reasons = [reason for listing in listings for reason in listing.reasons()]
+    if not any(listing.lines for listing in listings):
+        reasons.append(msg("No parts were found."))
+    names = Counter(name for listing in listings for each in listing.names for name in set(each))
+    twice = [name for name, count in names.items() if count > 1 and designators.usual(name)]
+    if twice:
+        reasons.append(msg("Some designators are on several lines, such as %(names)s.", names=twice[:5]))
+    return reasons
+
+
+def _account(
+    sheets: list[Sheet], candidates: list[Candidate], listings: list[tuple[Grid, Listing]]
+) -> tuple[list[Skipped], list[Skipped]]:
+    """Every row that gave no line, with its reason."""
+    skipped: list[Skipped] = []
+    not_parts: list[Skipped] = []
+    outside = msg("A header, or a row outside the table.")
+    for sheet in sheets:
+        read_here = [listing for grid, listing in listings if grid.sheet is sheet]
+        used = {line.row for listing in read_here for line in listing.lines}
+        passed: dict[int, Message] = {}
+        for each in candidates:
+            if each.grid.sheet is sheet and all(grid is not each.grid for grid, _ in listings):
+                reason = msg("It is in a table that was not read: %(table)s.", table=each.label)
+                passed.update({row.number: reason for row in each.grid.rows})
+        passed.update(item for listing in read_here for item in listing.skipped.items())
+        other = dict(item for listing in read_here for item in listing.not_parts.items())
+        for number, texts in sheet.rows:
+            if number not in used:
+                reason = passed.get(number) or other.get(number, outside)
+                row = Skipped(sheet=sheet.name, row=number, reason=reason, text=" | ".join(filter(None, texts))[:200])
+                (skipped if number in passed else not_parts).append(row)
+    return skipped, not_parts
+
+
+def _describe(candidate: Candidate) -> Table:
+    grid = candidate.grid
+    used = [
+        (letter, index)
+        for letter, index in _indexes(grid).items()
+        if grid.headers[index] or any(row[index] for row in grid.sample)
+    ]
+    return Table(
+        id=grid.id,
+        label=candidate.label,
+        columns=[Column(letter=letter, header=" ".join(grid.headers[index].split())) for letter, index in used],
+        preview=[[row.cells[index][:80] for _, index in used] for row in grid.rows[:_PREVIEW_ROWS]],
+        guess=_letters(candidate),
+    )

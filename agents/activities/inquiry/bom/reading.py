@@ -1,0 +1,108 @@
+"""What the reader gives back. All of it is plain data that survives a trip through JSON."""
+
+from decimal import Decimal
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ledger.messages import Message, msg
+
+Role: TypeAlias = Literal[
+    "designators",
+    "quantity",
+    "mpn",
+    "manufacturer",
+    "description",
+    "value",
+    "footprint",
+    "supplier_part",
+    "dnp",
+    "fitted",
+]
+
+ROLES: dict[Role, Message] = {
+    "designators": msg("Designators"),
+    "quantity": msg("Quantity"),
+    "mpn": msg("Manufacturer part number"),
+    "manufacturer": msg("Manufacturer"),
+    "description": msg("Description"),
+    "value": msg("Value"),
+    "footprint": msg("Footprint"),
+    "supplier_part": msg("Distributor's number"),
+    "dnp": msg("Do not populate (yes means leave off)"),
+    "fitted": msg("Fitted (no means leave off)"),
+}
+
+
+class _Data(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Mapping(_Data):
+    """Which table holds the parts, and the letter of the column that plays each role."""
+
+    version: Literal[1] = 1
+    table: str
+    columns: dict[Role, str]
+    # Further tables to read: with these columns if they have the same headers, else with their own guess.
+    also: list[str] = []
+    # The number of boards that the quantity column is for.
+    boards: int = Field(default=1, ge=1)
+
+
+class Line(_Data):
+    """One part. `columns` gives the letter of the column that each field came from."""
+
+    line_no: int = 0
+    mpn: str = ""
+    manufacturer: str = ""
+    description: str = ""
+    value: str = ""
+    footprint: str = ""
+    designators: str = ""
+    supplier_part: str = ""
+    quantity: Decimal | None = None
+    quantity_text: str = ""
+    dnp: bool = False
+    doubts: list[Message] = Field(default_factory=list)
+    sheet: str
+    row: int
+    columns: dict[str, str]
+
+
+class Skipped(_Data):
+    """A source row that did not become a line of its own."""
+
+    sheet: str
+    row: int
+    reason: Message
+    text: str
+
+
+class Column(_Data):
+    letter: str
+    header: str
+
+
+class Table(_Data):
+    """A candidate for the parts list. `guess` is the role of each column, should a person choose this table."""
+
+    id: str
+    label: Message
+    columns: list[Column]
+    preview: list[list[str]]
+    guess: dict[Role, str]
+
+
+class Reading(_Data):
+    """Each source row that holds something is in `lines`, `skipped` (it may name a part) or `not_parts`."""
+
+    version: Literal[1] = 1
+    lines: list[Line]
+    skipped: list[Skipped]
+    not_parts: list[Skipped]
+    mapping: Mapping
+    sure: bool
+    reasons: list[Message]
+    tables: list[Table]
+    signature: str
