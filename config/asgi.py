@@ -1,0 +1,30 @@
+"""The ASGI app: Django on a bounded pool of threads, and beside it the handlers that must not hold a thread."""
+
+import os
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, TypeAlias
+
+from a2wsgi import WSGIMiddleware
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+
+Handler: TypeAlias = Callable[[Any, Any, Any], Awaitable[None]]
+
+
+def route(default: Handler, mounts: Mapping[str, Handler]) -> Handler:
+    """Each key of `mounts` is a pattern for a whole path. Its named groups reach the handler as `path_params`."""
+    patterns = [(re.compile(pattern), handler) for pattern, handler in mounts.items()]
+
+    async def router(scope: Any, receive: Any, send: Any) -> None:
+        for pattern, handler in patterns:
+            if scope["type"] == "http" and (match := pattern.fullmatch(scope["path"])):
+                return await handler({**scope, "path_params": match.groupdict()}, receive, send)
+        return await default(scope, receive, send)
+
+    return router
+
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+_django: Any = get_wsgi_application()
+application = route(WSGIMiddleware(_django, workers=settings.WEB_THREADS), mounts={})

@@ -1,0 +1,41 @@
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import Group, User
+from django.core.management.base import BaseCommand
+from django.db import transaction
+
+from approvals.accounts.passwords import generate_password
+
+TEAM_OF = {
+    "sales1": "sales",
+    "sales2": "sales",
+    "clerk": "payables",
+    "approver1": "approvers",
+    "approver2": "approvers",
+}
+
+
+class Command(BaseCommand):
+    help = "Adds sample users, and each activity's sample data. Running it again adds only what is missing."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        # An account that exists keeps its password and its teams: it may be a real person's.
+        missing = [name for name in TEAM_OF if not User.objects.filter(username=name).exists()]
+        if missing:
+            self.stdout.write("The sample users' passwords are shown only this once:")
+        for name in missing:
+            self.stdout.write(f"  {name:<10} {_create_user(name)}  (team {TEAM_OF[name]})")
+        for package in settings.ACTIVITIES:
+            if find_spec(f"{package}.demo"):
+                import_module(f"{package}.demo").install()
+
+
+@transaction.atomic
+def _create_user(name: str) -> str:
+    password = generate_password()
+    user = User.objects.create_user(name, password=password)
+    user.groups.add(Group.objects.get_or_create(name=TEAM_OF[name])[0])
+    return password
