@@ -1,0 +1,51 @@
+"""Vendors' extensions. One that would change what the case does, and that we don't run, is an error."""
+
+from approvals.cmmn.document import Document
+from approvals.xmltree import Element, local_name, namespace
+
+_DRAWING_NAMESPACES = (
+    "http://www.w3.org/",
+    "http://www.omg.org/",
+    "http://flowable.org/design",
+    "http://flowable.org/modeler",
+    "http://camunda.org/schema/modeler",
+    "http://www.trisotech.com/",
+)
+_RUN = frozenset({"sentryRef", "variableOnPart"})
+# Settings for a vendor's own pages and housekeeping, which its modeller writes unasked.
+_INERT = frozenset(
+    {
+        "candidateStarterGroups",
+        "counterVariable",
+        "default-menu-navigation-size",
+        "displayOrder",
+        "fallbackToDefaultTenant",
+        "formFieldValidation",
+        "historyLevel",
+        "historyTimeToLive",
+        "icon",
+        "includeInHistory",
+        "includeInStageOverview",
+        "initiatorVariableName",
+        "label",
+        "sameDeployment",
+        "start-form-field-validation",
+        "task-candidates-type",
+        "work-form-field-validation",
+    }
+)
+
+
+def report_extensions(document: Document, case: Element) -> None:
+    for element in document.walk(case):
+        extensions = [each for holder in element.children("extensionElements") for each in holder.children()]
+        names = [name for name in element.attrib if namespace(name)] + [each.tag for each in extensions]
+        for name in names:
+            if not namespace(name).startswith(_DRAWING_NAMESPACES) and local_name(name) not in _RUN | _INERT:
+                where = f"<{local_name(element.tag)}>"
+                document.report(element, f"the extension {_spelling(element, name)} on {where} is not run; remove it")
+
+
+def _spelling(element: Element, name: str) -> str:
+    prefix = next((prefix for prefix, uri in element.prefixes.items() if prefix and uri == namespace(name)), None)
+    return f"{prefix}:{local_name(name)}" if prefix else local_name(name)
