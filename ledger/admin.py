@@ -1,0 +1,124 @@
+"""Admin bases for master data, and the read-only pages of drafts, releases and the trail."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import ImproperlyConfigured
+from django.db import models, transaction
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext
+
+from ledger import changes, dictionary, releases, stored, trail
+from ledger.messages import render
+from ledger.models import Change, Draft, DraftRow, Release, TrailEntry
+from ledger.refusals import RefusalError
+
+__all__ = ["LedgerAdmin", "ReadOnlyAdmin"]
+
+_REFUSAL = "ledger_refusal"
+
+
+class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    show_full_result_count = False
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+class LedgerAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """For a registered model. A save takes the lock, passes the table's checks and is recorded. Nothing is deleted."""
+
+    show_full_result_count = False
+
+    @property
+    def table(self) -> dictionary.Table:
+        if table := dictionary.table_of(self.model):
+            return table
+        raise ImproperlyConfigured(f"{self.model.__name__} must be in the ledger dictionary to use LedgerAdmin.")
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return not self.table.immutable and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if request.method == "POST":
+            try:
+                with transaction.atomic():
+                    releases.lock()
+                    return super().changeform_view(request, *args, **kwargs)
+            except RefusalError as refusal:
+                # The save is rolled back. Going through the form again shows the refusal beside what was typed.
+                setattr(request, _REFUSAL, refusal)
+        return super().changeform_view(request, *args, **kwargs)
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change, **kwargs)
+        if not (refusal := getattr(request, _REFUSAL, None)):
+            return form
+
+        def clean(self: forms.BaseForm) -> None:
+            raise forms.ValidationError(render(refusal.message, gettext))
+
+        return type(form.__name__, (form,), {"clean": clean})
+
+    def save_model(self, request: HttpRequest, obj: models.Model, form: Any, change: bool) -> None:
+        table, actor = self.table, request.user.get_username()
+        with transaction.atomic():
+            releases.lock()
+            before = self._values(obj) if change else None
+            super().save_model(request, obj, form, change)
+            for check in table.checks:
+                check([obj])
+            after = self._values(obj)
+            stored.released(table, [after], table.key)  # Refuses a second record with this key.
+            if after != before:
+                release = Release.objects.create(actor=actor)
+                changes.record(release, table, {obj.pk: before})
+                data = {"release": release.pk, "address": table.address, "before": before, "after": after}
+                trail.append(trail.LEDGER_CHAIN, [trail.Entry("admin_change", actor, data, release.at)])
+
+    def _values(self, obj: models.Model) -> dictionary.Values:
+        return next(stored.read(self.table, self.table.released.filter(pk=obj.pk))).values
+
+
+@admin.register(Draft)
+class DraftAdmin(ReadOnlyAdmin):
+    list_display = ["id", "released", "revisions"]
+    list_filter = ["released"]
+    search_fields = ["id"]
+
+
+@admin.register(DraftRow)
+class DraftRowAdmin(ReadOnlyAdmin):
+    list_display = ["address", "key", "draft", "doubtful"]
+    list_select_related = ["draft"]
+    search_fields = ["draft__id", "search_text"]
+
+
+@admin.register(Release)
+class ReleaseAdmin(ReadOnlyAdmin):
+    list_display = ["id", "at", "actor", "draft"]
+    list_select_related = ["draft"]
+    search_fields = ["actor", "draft__id"]
+
+
+@admin.register(Change)
+class ChangeAdmin(ReadOnlyAdmin):
+    list_display = ["id", "address", "key", "release", "release__actor", "release__at"]
+    list_select_related = ["release"]
+    search_fields = ["address", "key", "release__actor"]
+
+
+@admin.register(TrailEntry)
+class TrailEntryAdmin(ReadOnlyAdmin):
+    list_display = ["at", "chain", "seq", "kind", "actor"]
+    search_fields = ["chain", "kind", "actor"]

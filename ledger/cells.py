@@ -1,0 +1,64 @@
+"""Who wrote a draft's cell and from where, and the compact form in which a row stores that."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+__all__ = ["Author", "Cell", "Source"]
+
+# One item for each write that still owns a cell: [[kind, name, file, sheet, row], {field: column}].
+# Most rows come from a single write, so author and source are stored once and not once a cell.
+Origins: TypeAlias = list[list[Any]]
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    kind: Literal["tool", "model", "person"]
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A place in a document, with `row` and `column` as a spreadsheet shows them."""
+
+    file: str | int
+    sheet: str = ""
+    row: int | None = None
+    column: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """`base` is the released value that the cell was based on, and None in a new row."""
+
+    value: Any
+    author: Author
+    source: Source | None
+    base: Any
+
+
+def origin(origins: Origins, name: str) -> tuple[Author, Source | None] | None:
+    for (kind, author, file, sheet, row), columns in origins:
+        if name in columns:
+            return Author(kind, author), None if file is None else Source(file, sheet, row, columns[name])
+    return None
+
+
+def personal(origins: Origins) -> set[str]:
+    """The fields whose cells a person wrote."""
+    return {name for (kind, *_), columns in origins if kind == "person" for name in columns}
+
+
+def without(origins: Origins, names: Mapping[str, object]) -> Origins:
+    remaining = ([head, {name: at for name, at in columns.items() if name not in names}] for head, columns in origins)
+    return [each for each in remaining if each[1]]
+
+
+def signed(origins: Origins, columns: dict[str, str], author: Author, source: Source | None) -> Origins:
+    """The origins after `author` has written these fields, each from its column of `source`."""
+    if not columns:
+        return origins
+    place: list[object] = [None, "", None]
+    if source:
+        place = [source.file if isinstance(source.file, int) else str(source.file), source.sheet, source.row]
+    return [*without(origins, columns), [[author.kind, author.name, *place], columns]]

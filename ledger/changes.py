@@ -1,0 +1,45 @@
+"""The record of what each release did to each row."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from ledger import stored
+from ledger.dictionary import Table, Values
+from ledger.models import Change, Release
+
+__all__ = ["feed", "history"]
+
+
+def feed(after: int = 0) -> QuerySet[Change]:
+    """The changes that follow a cursor, in commit order. A change's id is the next cursor."""
+    return Change.objects.filter(pk__gt=after).select_related("release").order_by("pk")
+
+
+def history(table: Table, pk: object) -> QuerySet[Change]:
+    """One row's changes, newest first. It follows the row through a change of key."""
+    return Change.objects.filter(address=table.address, row_id=row_id(pk)).select_related("release").order_by("-pk")
+
+
+def row_id(pk: object) -> str:
+    # SQLite keeps a UUID without dashes, and PostgreSQL can cast that form too.
+    return pk.hex if isinstance(pk, UUID) else str(pk)
+
+
+def record(release: Release, table: Table, before: Mapping[Any, Values | None]) -> None:
+    """Record the rows with these primary keys. They are read back, so `after` is what the database really holds."""
+    for batch in stored.batches(before):
+        after = dict(stored.read(table, table.released.filter(pk__in=batch).order_by()))
+        Change.objects.bulk_create(
+            Change(
+                release_id=release.pk,
+                address=table.address,
+                key={name: after[pk][name] for name in table.key},
+                row_id=row_id(pk),
+                before=before[pk],
+                after=after[pk],
+            )
+            for pk in batch
+        )

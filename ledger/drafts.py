@@ -1,0 +1,263 @@
+"""Writing and reading one case's proposed rows. The caller holds the case's lock, so a draft needs none."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias, overload
+
+from django.db import models, transaction
+from django.db.models import Q, QuerySet
+
+from ledger import cells, dictionary, stored
+from ledger.cells import Author, Source
+from ledger.dictionary import Key, Table, Values
+from ledger.messages import msg
+from ledger.models import Draft, DraftRow
+from ledger.refusals import RefusalError, StaleError
+from ledger.rows import CleanRow, Row, clean, immutable, named, refused
+
+__all__ = [
+    "Author",
+    "Count",
+    "Dropped",
+    "Review",
+    "Row",
+    "Source",
+    "Written",
+    "counts",
+    "digest",
+    "drop",
+    "keys",
+    "rows",
+    "typed",
+    "values",
+    "write",
+]
+
+Review: TypeAlias = Callable[[Values], tuple[Sequence[str], bool]]
+
+_REWRITTEN = ("values", "base", "origins", "gaps", "has_gaps", "doubtful", "search_text")
+
+
+@dataclass(frozen=True)
+class Written:
+    """`created` rows are new to the draft. `kept` has the fields that stayed as a person wrote them."""
+
+    created: list[Key] = field(default_factory=list)
+    changed: list[tuple[Key, dict[str, tuple[Any, Any]]]] = field(default_factory=list)
+    kept: list[tuple[Key, list[str]]] = field(default_factory=list)
+
+
+class Dropped(NamedTuple):
+    dropped: list[Key]
+    absent: list[Key]
+
+
+class Count(NamedTuple):
+    """How many rows there are, how many of them have gaps, and how many are doubtful."""
+
+    rows: int
+    gaps: int
+    doubtful: int
+
+
+def write(
+    draft: Draft,
+    address: str,
+    rows: Iterable[Row],
+    author: Author,
+    *,
+    review: Review | None = None,
+    keep_personal: bool = False,
+) -> Written:
+    """Write all of the rows or none. `review` gets each row's overlaid values, and gives its gaps and doubt."""
+    table = dictionary.table(address)
+    cleaned = clean(table, rows)
+    reopen(draft)
+    drafted = stored.drafted(draft, address, cleaned) if address in draft.revisions else {}
+    released = stored.released(table, (row.key for row in cleaned.values()))
+    writing = _Writing(draft, table, author, review, keep_personal)
+    for text, row in cleaned.items():
+        writing.add(text, row, drafted.get(text), released.get(text))
+    # No savepoint: every refusal has been raised by now.
+    with transaction.atomic(savepoint=False):
+        store(writing.touched)
+        if writing.revised:
+            draft.last_position += len(writing.written.created)
+            revise(draft, [address])
+    return writing.written
+
+
+def drop(draft: Draft, address: str, keys: Iterable[Mapping[str, Any]], author: Author) -> Dropped:
+    """Take rows back out of the draft. Released rows are never touched."""
+    table = dictionary.table(address)
+    wanted = {table.key_text(key): key for key in map(table.clean_key, keys)}
+    reopen(draft)
+    found = stored.drafted(draft, address, wanted)
+    for row in found.values():
+        if author.kind != "person" and cells.personal(row.origins):
+            fault = msg("A person wrote in this row, so only a person can withdraw it. Ask them.")
+            raise refused(named(table, row.key), fault, code="personal_cell")
+    if found:
+        with transaction.atomic(savepoint=False):
+            for batch in stored.batches(row.pk for row in found.values()):
+                DraftRow.objects.filter(pk__in=batch).delete()
+            revise(draft, [address])
+    return Dropped(
+        dropped=[key for text, key in wanted.items() if text in found],
+        absent=[key for text, key in wanted.items() if text not in found],
+    )
+
+
+def counts(draft: Draft) -> dict[str, Count]:
+    """For each address that has rows, in the order of first writing."""
+    totals = draft.rows.values_list("address").annotate(
+        models.Count("pk"),
+        with_gaps=models.Count("pk", filter=Q(has_gaps=True)),
+        in_doubt=models.Count("pk", filter=Q(doubtful=True)),
+        first=models.Min("position"),
+    )
+    return {total[0]: Count(*total[1:4]) for total in totals.order_by("first")}
+
+
+def keys(draft: Draft, address: str) -> list[Key]:
+    return [json.loads(text) for text in rows(draft, address).values_list("key_text", flat=True)]
+
+
+def rows(draft: Draft, address: str, *, search: str = "", doubtful_first: bool = False) -> QuerySet[DraftRow]:
+    """The rows in the order of writing. A row matches `search` when it holds each word, in any letter case."""
+    found = DraftRow.objects.filter(
+        *(Q(search_text__contains=word) for word in stored.words(search.casefold())), draft=draft, address=address
+    )
+    return found.order_by("-doubtful", "-has_gaps", "position") if doubtful_first else found.order_by("position")
+
+
+def values(draft: Draft, address: str) -> list[Values]:
+    """Every field of each of the draft's rows."""
+    table = dictionary.table(address)
+    return [each for batch in stored.proposals(draft, address) for each in stored.overlay(table, batch)]
+
+
+@overload
+def typed(table: Table, values: Mapping[str, Any]) -> Values: ...
+@overload
+def typed(table: Table, values: Sequence[Mapping[str, Any]]) -> list[Values]: ...
+def typed(table: Table, values: Mapping[str, Any] | Sequence[Mapping[str, Any]]) -> Values | list[Values]:
+    """One row's values, or a list of them, with numbers as `Decimal` and dates as dates."""
+    if not isinstance(values, Mapping):
+        return [typed(table, each) for each in values]
+    return {name: table.columns[name].typed(value) for name, value in values.items()}
+
+
+def digest(draft: Draft) -> str:
+    """A hash of what a release would write and what that was based on."""
+    encode = json.JSONEncoder(sort_keys=True).encode
+    hashed = hashlib.sha256(str(draft.pk).encode())
+    for row in draft.rows.order_by("position").values_list("address", "values", "base").iterator(stored.BATCH):
+        hashed.update(encode(row).encode())
+    return hashed.hexdigest()
+
+
+def reopen(draft: Draft) -> None:
+    """Bring the instance up to date, since the caller may have loaded it before taking the case's lock."""
+    state = Draft.objects.values_list("revisions", "last_position", "released").get(pk=draft.pk)
+    draft.revisions, draft.last_position, draft.released = state
+    if draft.released:
+        raise StaleError(msg("This draft is already released. Open a new case to correct it."), code="released")
+
+
+def revise(draft: Draft, addresses: Iterable[str]) -> None:
+    draft.revisions = draft.revisions | {address: draft.revisions.get(address, 0) + 1 for address in addresses}
+    draft.save(update_fields=["revisions", "last_position"])
+
+
+def store(touched: Iterable[DraftRow]) -> None:
+    # An upsert, because `bulk_update` builds a CASE for every cell and is many times slower.
+    for batch in stored.batches(touched):
+        DraftRow.objects.bulk_create(batch, update_conflicts=True, unique_fields=["pk"], update_fields=_REWRITTEN)
+
+
+def describe(table: Table, row: DraftRow, current: stored.Released | None, review: Review | None) -> None:
+    """Set what follows from a row's values."""
+    overlaid = stored.overlaid(table, row.values, current)
+    row.search_text = stored.search_text(table, overlaid)
+    if review:
+        gaps, doubtful = review(overlaid)
+        row.gaps, row.has_gaps, row.doubtful = list(gaps), bool(gaps), bool(doubtful)
+
+
+@dataclass
+class _Writing:
+    """One write, worked out in memory before anything is stored."""
+
+    draft: Draft
+    table: Table
+    author: Author
+    review: Review | None
+    keep_personal: bool
+    written: Written = field(default_factory=Written)
+    touched: list[DraftRow] = field(default_factory=list)
+    revised: bool = False
+
+    def add(self, text: str, new: CleanRow, row: DraftRow | None, current: stored.Released | None) -> None:
+        if current and self.table.immutable:
+            raise immutable(self.table, new.key)
+        before = row and [getattr(row, name) for name in _REWRITTEN]
+        if row:
+            self._set(row, new, self._amendments(row, new, current), current)
+        else:
+            row = self._create(text, new, current)
+        describe(self.table, row, current, self.review)
+        if not before or before != [getattr(row, name) for name in _REWRITTEN]:
+            self.touched.append(row)
+
+    def _create(self, text: str, new: CleanRow, current: stored.Released | None) -> DraftRow:
+        self.written.created.append(new.key)
+        row = DraftRow(
+            draft_id=self.draft.pk,
+            address=self.table.address,
+            key=new.key,
+            key_text=text,
+            position=self.draft.last_position + len(self.written.created),
+            values={},
+            base={} if current else None,
+        )
+        self._set(row, new, new.key | new.patch, current)
+        return row
+
+    def _amendments(self, row: DraftRow, new: CleanRow, current: stored.Released | None) -> Values:
+        """The cells that this author gets to write."""
+        seen = stored.overlaid(self.table, row.values, current)
+        differing = {name: value for name, value in new.patch.items() if value != seen[name]}
+        theirs = set() if self.author.kind == "person" else cells.personal(row.origins)
+        if kept := [name for name in differing if name in theirs]:
+            if not self.keep_personal:
+                raise self._overwriting(row, kept)
+            self.written.kept.append((new.key, kept))
+        differing = {name: value for name, value in differing.items() if name not in theirs}
+        if differing:
+            self.written.changed.append((new.key, {name: (seen[name], value) for name, value in differing.items()}))
+        return new.patch if self.author.kind == "person" else differing
+
+    def _set(self, row: DraftRow, new: CleanRow, patch: Values, current: stored.Released | None) -> None:
+        values = row.values | patch
+        self.revised |= values != row.values
+        row.values = values
+        if current and row.base is not None:
+            # A cell keeps its first base: whoever rewrites it saw the draft's value, not the released one.
+            row.base = {name: current.values[name] for name in patch} | row.base
+        source = new.given.source
+        columns = {name: new.given.columns.get(name, source.column if source else "") for name in patch}
+        row.origins = cells.signed(row.origins, columns, self.author, source)
+
+    def _overwriting(self, row: DraftRow, names: list[str]) -> RefusalError:
+        faults = {
+            name: msg(
+                "A person set %(field)s to “%(value)s”, and only a person can change it. Leave it out, or ask them.",
+                field=self.table.columns[name].label,
+                value="" if row.values[name] is None else row.values[name],
+            )
+            for name in names
+        }
+        return refused(named(self.table, row.key), faults[names[0]], code="personal_cell", fields=faults)

@@ -1,0 +1,120 @@
+"""What is proposed (drafts), what was released (releases and their changes), and the trail."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from ledger import cells
+
+__all__ = ["Change", "Draft", "DraftRow", "Release", "TrailEntry"]
+
+
+class Draft(models.Model):
+    """One case's proposed rows. Its id is the case's."""
+
+    id = models.UUIDField(primary_key=True)
+    format = models.PositiveSmallIntegerField(_("Format version"), default=1)
+    revisions = models.JSONField(_("Revisions"), default=dict, blank=True)
+    last_position = models.PositiveIntegerField(_("Last position"), default=0)
+    released = models.BooleanField(_("Released"), default=False)
+
+    class Meta:
+        verbose_name = _("Draft")
+        verbose_name_plural = _("Drafts")
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+
+class DraftRow(models.Model):
+    """`values` has the key and the written cells. `base` has their released values, and is null for a new row."""
+
+    draft = models.ForeignKey(Draft, models.CASCADE, related_name="rows", db_index=False, verbose_name=_("Draft"))
+    address = models.CharField(_("Address"), max_length=200)
+    key = models.JSONField(_("Key"))
+    key_text = models.TextField(editable=False)
+    position = models.PositiveIntegerField(_("Position"))
+    values = models.JSONField(_("Values"))
+    base = models.JSONField(_("Based on"), null=True, blank=True)
+    origins = models.JSONField(_("Authors and sources"), default=list)
+    gaps = models.JSONField(_("Gaps"), default=list, blank=True)
+    has_gaps = models.BooleanField(default=False, editable=False)
+    doubtful = models.BooleanField(_("Doubtful"), default=False)
+    search_text = models.TextField(editable=False)
+
+    class Meta:
+        verbose_name = _("Draft row")
+        verbose_name_plural = _("Draft rows")
+        constraints = [models.UniqueConstraint(fields=["draft", "address", "key_text"], name="draft_row_key")]
+        indexes = [models.Index(fields=["draft", "address", "position"], name="draft_row_position")]
+
+    def __str__(self) -> str:
+        return f"{self.address} {self.key_text}"
+
+    @property
+    def is_new(self) -> bool:
+        return self.base is None
+
+    def cell(self, name: str) -> cells.Cell | None:
+        """None if the draft leaves this field alone."""
+        found = cells.origin(self.origins, name)
+        return found and cells.Cell(self.values[name], *found, base=(self.base or {}).get(name))
+
+
+class Release(models.Model):
+    """One transaction's changes to master data: a draft's, or, with no draft, an admin's or a trusted system's."""
+
+    draft = models.OneToOneField(Draft, models.PROTECT, null=True, blank=True, verbose_name=_("Draft"))
+    format = models.PositiveSmallIntegerField(_("Format version"), default=1)
+    actor = models.CharField(_("Actor"), max_length=200)
+    at = models.DateTimeField(_("Time"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("Release")
+        verbose_name_plural = _("Releases")
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class Change(models.Model):
+    """A row before and after a release. Ids are drawn under the ledger-wide lock, so they rise in commit order."""
+
+    release = models.ForeignKey(
+        Release, models.PROTECT, related_name="changes", db_index=False, verbose_name=_("Release")
+    )
+    address = models.CharField(_("Address"), max_length=200)
+    key = models.JSONField(_("Key"))
+    row_id = models.CharField(_("Row id"), max_length=255)
+    before = models.JSONField(_("Before"), null=True, blank=True)
+    after = models.JSONField(_("After"))
+
+    class Meta:
+        verbose_name = _("Row change")
+        verbose_name_plural = _("Row changes")
+        indexes = [
+            models.Index(fields=["release", "address"], name="change_release"),
+            models.Index(fields=["address", "row_id"], name="change_row"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.address} {self.row_id}"
+
+
+class TrailEntry(models.Model):
+    chain = models.CharField(_("Chain"), max_length=64)
+    seq = models.PositiveIntegerField(_("Number"))
+    format = models.PositiveSmallIntegerField(_("Format version"))
+    kind = models.CharField(_("Kind"), max_length=64)
+    actor = models.TextField(_("Actor"), blank=True)
+    at = models.DateTimeField(_("Time"))
+    data = models.JSONField(_("Data"), blank=True)
+    hash = models.CharField(_("Hash"), max_length=64)
+
+    class Meta:
+        verbose_name = _("Trail entry")
+        verbose_name_plural = _("Trail entries")
+        constraints = [models.UniqueConstraint(fields=["chain", "seq"], name="trail_entry_seq")]
+
+    def __str__(self) -> str:
+        return f"{self.chain} #{self.seq}"

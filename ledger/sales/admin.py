@@ -1,0 +1,35 @@
+from django.contrib import admin
+
+from ledger.admin import LedgerAdmin
+from ledger.sales.models import BomLayout, BomLine, CustomerTerms, Inquiry
+
+
+@admin.register(Inquiry)
+class InquiryAdmin(LedgerAdmin):
+    list_display = ["number", "company", "subject", "received_on", "due_date", "line_total", "outcome", "active"]
+    list_filter = ["outcome", "active"]
+    search_fields = ["number", "subject", "company__name"]
+    autocomplete_fields = ["company", "contact"]
+    ordering = ["-pk"]
+
+
+@admin.register(BomLine)
+class BomLineAdmin(LedgerAdmin):
+    list_display = ["inquiry", "line_no", "mpn", "manufacturer", "description", "quantity", "dnp", "active"]
+    list_filter = ["dnp", "active"]
+    search_fields = ["inquiry__number", "mpn", "description"]
+    autocomplete_fields = ["inquiry"]
+
+
+@admin.register(BomLayout)
+class BomLayoutAdmin(LedgerAdmin):
+    list_display = ["company", "signature"]
+    search_fields = ["company__name"]
+    autocomplete_fields = ["company"]
+
+
+@admin.register(CustomerTerms)
+class CustomerTermsAdmin(LedgerAdmin):
+    list_display = ["company", "quote_by_description"]
+    search_fields = ["company__name"]
+    autocomplete_fields = ["company"]

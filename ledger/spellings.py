@@ -1,0 +1,94 @@
+"""Numbers, dates and yes/no as people type them. What can be read two ways is refused, never guessed."""
+
+import re
+import unicodedata
+from datetime import date, datetime
+from decimal import Decimal
+
+from django.utils import timezone
+
+from ledger.messages import msg
+from ledger.refusals import RefusalError
+
+_PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?")
+_GROUPED = re.compile(
+    r"(?P<whole>[+-]?[1-9]\d{0,2}(?P<mark>[,. '’])\d{3}(?:(?P=mark)\d{3})*)(?:(?!(?P=mark))[.,](?P<fraction>\d+))?"
+)
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
+_ONE_MARK = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}")
+_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2}) ?日?(?:[T ]00:00(?::00)?)?")
+_YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4})")
+_NAMED_MONTH = re.compile(r"(?:(\d{1,2})[ .-]*([a-z]{3,})|([a-z]{3,})[ .]*(\d{1,2}))[ .,-]+(\d{4})")
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_YES = frozenset({"true", "yes", "y", "on", "1", "x", "是"})
+_NO = frozenset({"false", "no", "n", "off", "0", "否"})
+
+
+def number(value: object, *, places: int) -> Decimal:
+    """`places` is how many decimals the column holds, which settles whether `1,250` can be a fraction."""
+    text = _folded(value)
+    lone = _ONE_MARK.fullmatch(text) if isinstance(value, str) else None
+    if lone and (places >= 3 if lone["mark"] == "," else places == 0):
+        raise RefusalError(msg("It can be read in two ways. Leave out the thousands separator, and use a point."))
+    if _PLAIN.fullmatch(text):
+        return Decimal(text)
+    if grouped := _GROUPED.fullmatch(text):
+        return Decimal(f"{grouped['whole'].replace(grouped['mark'], '')}.{grouped['fraction'] or 0}")
+    if _DECIMAL_COMMA.fullmatch(text):
+        return Decimal(text.replace(",", "."))
+    raise RefusalError(msg("Give a number, such as 12."))
+
+
+def day(value: object) -> date:
+    if isinstance(value, date):
+        return value.date() if isinstance(value, datetime) else value
+    text = _folded(value)
+    try:
+        return date(*parts) if (parts := _date_parts(text)) else date.fromisoformat(text)
+    except ValueError:
+        raise RefusalError(msg("Give a date that exists, such as 2026-01-31.")) from None
+
+
+def moment(value: object) -> datetime:
+    """A time without a zone is in the current one."""
+    try:
+        read = datetime.fromisoformat(str(value).strip())
+    except ValueError:
+        read = None
+    # The first and last year cannot be moved between zones.
+    if read is None or read.year in (date.min.year, date.max.year):
+        raise RefusalError(msg("Give a date and time, such as 2026-01-31 14:30."))
+    return read if timezone.is_aware(read) else timezone.make_aware(read)
+
+
+def flag(value: object) -> bool:
+    if isinstance(value, bool):
+        return value
+    text = _folded(value)
+    if text not in _YES and text not in _NO:
+        raise RefusalError(msg("Give yes or no."))
+    return text in _YES
+
+
+def _date_parts(text: str) -> tuple[int, int, int] | None:
+    if found := _YEAR_FIRST.fullmatch(text):
+        return int(found[1]), int(found[2]), int(found[3])
+    if found := _YEAR_LAST.fullmatch(text):
+        first, second, year = int(found[1]), int(found[3]), int(found[4])
+        if found[2] == "." or first > 12 or first == second:
+            return year, second, first
+        if second > 12:
+            return year, first, second
+        raise RefusalError(msg("Day and month can be read in two ways. Put the year first, such as 2026-01-31."))
+    if found := _NAMED_MONTH.fullmatch(re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text)):
+        month = next((n for n, name in enumerate(_MONTHS, 1) if name.startswith(found[2] or found[3])), 0)
+        return int(found[5]), month, int(found[1] or found[4])
+    return None
+
+
+def _folded(value: object) -> str:
+    text = str(value)
+    if not text.isascii():
+        # Full-width digits and narrow spaces become plain ones. A superscript must not: 10² is not 102.
+        text = "".join(c if unicodedata.category(c) == "No" else unicodedata.normalize("NFKC", c) for c in text)
+    return text.replace("−", "-").strip().lower()

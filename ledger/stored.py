@@ -1,0 +1,107 @@
+"""Stored rows, released or drafted, fetched by key and in batches."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
+
+from django.db.models import QuerySet
+
+from ledger.columns import UNSTORABLE
+from ledger.dictionary import Key, Table, Values
+from ledger.messages import msg
+from ledger.models import Draft, DraftRow
+from ledger.refusals import RefusalError
+
+BATCH = 1000
+MAX_SEARCH_CHARACTERS = 500
+MAX_SEARCH_WORDS = 12
+
+T = TypeVar("T")
+
+
+class Released(NamedTuple):
+    pk: Any
+    values: Values
+
+
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, BATCH)):
+        yield batch
+
+
+def read(table: Table, queryset: QuerySet[Any], names: Iterable[str] | None = None) -> Iterator[Released]:
+    """The rows in JSON form, in one query: a reference's key comes through joins."""
+    columns = [table.columns[name] for name in (table.columns if names is None else names)]
+    for row in queryset.values_list("pk", *(path for column in columns for path, _leaf in column.leaves)):
+        cells = iter(row)
+        yield Released(next(cells), {column.name: column.from_leaves(cells) for column in columns})
+
+
+def released(table: Table, keys: Iterable[Key], names: Iterable[str] | None = None) -> dict[str, Released]:
+    """The released rows with these canonical keys, by key text."""
+    found: dict[str, Released] = {}
+    for batch in batches(keys):
+        wanted = {table.key_text(key) for key in batch}
+        # One IN per part of the key can use the key's index. It may match other combinations too, which are left out.
+        parts = zip(table.key_leaves, zip(*map(table.flat_key, batch), strict=True), strict=True)
+        where = {f"{path}__in": [leaf.to_python(each) for each in set(values)] for (path, leaf), values in parts}
+        for row in read(table, table.released.filter(**where).order_by(), names):
+            if (text := table.key_text(row.values)) in wanted and found.setdefault(text, row).pk != row.pk:
+                raise _ambiguous(table, row.values)
+    return found
+
+
+def drafted(draft: Draft, address: str, key_texts: Iterable[str]) -> dict[str, DraftRow]:
+    """The draft's rows with these keys, by key text."""
+    rows = DraftRow.objects.filter(draft=draft, address=address)
+    return {row.key_text: row for batch in batches(key_texts) for row in rows.filter(key_text__in=batch)}
+
+
+class Proposal(NamedTuple):
+    """The part of a draft row that a release needs."""
+
+    position: int
+    key_text: str
+    values: Values
+    base: Values | None
+
+
+def proposals(draft: Draft, address: str, after: int = 0) -> Iterator[list[Proposal]]:
+    """The draft's rows in order, a batch at a time, so that a large draft is never in memory at once."""
+    rows = DraftRow.objects.filter(draft=draft, address=address).order_by("position").values_list(*Proposal._fields)
+    while batch := [Proposal(*row) for row in rows.filter(position__gt=after)[:BATCH]]:
+        yield batch
+        if len(batch) < BATCH:
+            return
+        after = batch[-1].position
+
+
+def overlaid(table: Table, values: Values, current: Released | None) -> Values:
+    """Every field: a draft's cells over the released row, or over the defaults."""
+    return {**(current.values if current else table.defaults), **values}
+
+
+def overlay(table: Table, rows: list[Proposal]) -> list[Values]:
+    """`overlaid` for a batch. A new row has nothing under it, so it costs no query."""
+    found = released(table, (row.values for row in rows if row.base is not None))
+    return [overlaid(table, row.values, found.get(row.key_text)) for row in rows]
+
+
+def search_text(table: Table, values: Values) -> str:
+    parts = (part for column in table.search_columns for part in column.to_leaves(values[column.name]))
+    return " ".join(str(part) for part in parts if part not in (None, "")).casefold()
+
+
+def words(search: str) -> list[str]:
+    """The words that a row must all hold to match a search."""
+    return UNSTORABLE.sub(" ", search[:MAX_SEARCH_CHARACTERS]).split()[:MAX_SEARCH_WORDS]
+
+
+def _ambiguous(table: Table, key: Key) -> RefusalError:
+    message = msg(
+        "%(table)s has several records with the key %(key)s. An admin must make their keys differ.",
+        table=table.label,
+        key=table.key_label(key),
+    )
+    return RefusalError(message, code="ambiguous_key")

@@ -1,0 +1,100 @@
+"""Database triggers that keep a table append-only, whoever connects."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import router, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.operations.base import Operation
+from django.db.migrations.state import ProjectState
+
+__all__ = ["AppendOnly"]
+
+_FUNCTION = """
+CREATE OR REPLACE FUNCTION ledger_append_only() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE EXCEPTION USING MESSAGE = TG_TABLE_NAME || ' is append-only', ERRCODE = 'integrity_constraint_violation';
+END $$
+"""
+_GUARDED = {
+    "sqlite": "SELECT tbl_name FROM sqlite_master WHERE type = 'trigger' AND name = tbl_name || '_no_delete'",
+    "postgresql": (
+        "SELECT relname FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid"
+        " WHERE tgname = 'append_only' AND pg_table_is_visible(tgrelid)"
+    ),
+}
+
+
+class AppendOnly(Operation):
+    """A migration operation: the model's rows can be inserted, and never updated or deleted."""
+
+    def __init__(self, model_name: str) -> None:
+        self.model_name = model_name
+
+    def describe(self) -> str:
+        return f"Make {self.model_name} append-only"
+
+    def state_forwards(self, app_label: str, state: ProjectState) -> None:
+        """Triggers are no part of a model's state."""
+
+    def database_forwards(
+        self, app_label: str, schema_editor: BaseDatabaseSchemaEditor, from_state: ProjectState, to_state: ProjectState
+    ) -> None:
+        model = to_state.apps.get_model(app_label, self.model_name)
+        if router.allow_migrate_model(schema_editor.connection.alias, model):
+            for statement in _guard(schema_editor.connection, model._meta.db_table):
+                schema_editor.execute(statement, None)
+
+    def database_backwards(
+        self, app_label: str, schema_editor: BaseDatabaseSchemaEditor, from_state: ProjectState, to_state: ProjectState
+    ) -> None:
+        model = from_state.apps.get_model(app_label, self.model_name)
+        if router.allow_migrate_model(schema_editor.connection.alias, model):
+            for statement in _unguard(schema_editor.connection, model._meta.db_table):
+                schema_editor.execute(statement, None)
+
+
+def guarded_tables(connection: BaseDatabaseWrapper) -> list[str]:
+    with connection.cursor() as cursor:
+        cursor.execute(_GUARDED[connection.vendor])
+        return [row[0] for row in cursor.fetchall()]
+
+
+@contextmanager
+def lifted(connection: BaseDatabaseWrapper) -> Iterator[None]:
+    """One transaction without the triggers. No other connection ever sees them gone."""
+    with transaction.atomic(using=connection.alias):
+        tables = guarded_tables(connection)
+        _run(connection, [statement for table in tables for statement in _unguard(connection, table)])
+        yield
+        _run(connection, [statement for table in tables for statement in _guard(connection, table)])
+
+
+def _guard(connection: BaseDatabaseWrapper, table: str) -> list[str]:
+    quote = connection.ops.quote_name
+    if connection.vendor == "sqlite":
+        return [
+            f"CREATE TRIGGER IF NOT EXISTS {quote(f'{table}_no_{verb}')} BEFORE {verb.upper()} ON {quote(table)}"
+            f" BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END"
+            for verb in ("update", "delete")
+        ]
+    return [
+        _FUNCTION,
+        *_unguard(connection, table),
+        f"CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {quote(table)}"
+        " FOR EACH STATEMENT EXECUTE FUNCTION ledger_append_only()",
+    ]
+
+
+def _unguard(connection: BaseDatabaseWrapper, table: str) -> list[str]:
+    quote = connection.ops.quote_name
+    if connection.vendor == "sqlite":
+        return [f"DROP TRIGGER IF EXISTS {quote(f'{table}_no_{verb}')}" for verb in ("update", "delete")]
+    return [f"DROP TRIGGER IF EXISTS append_only ON {quote(table)}"]
+
+
+def _run(connection: BaseDatabaseWrapper, statements: list[str]) -> None:
+    with connection.cursor() as cursor:
+        for statement in statements:
+            cursor.execute(statement)
