@@ -27,6 +27,7 @@ class Compiler:
     def __init__(self, declared: Iterable[str] = ()) -> None:
         self.names: set[str] = set()  # Free, and read outside any filter.
         self.filter_names: set[str] = set()  # Free, unless the filtered items have entries of these names.
+        self.called_names: set[str] = set()  # Called as functions, and not built in.
         self.steps = 0  # What running everything compiled so far costs, loops and calls aside.
         self._declared = frozenset(declared)
         self._bound: list[dict[str, bool]] = []
@@ -156,6 +157,8 @@ class Compiler:
         self.steps += _CALL_STEPS
         built_in, names = self._built_in(node.function), node.names
         callee = self.compile(nodes.Literal(built_in) if built_in else node.function)
+        if isinstance(node.function, nodes.Name) and not built_in:
+            self.called_names.add(node.function.name)
         passes_functions = built_in is None or built_in in (BUILT_INS["sort"], BUILT_INS["list replace"])
         codes = [(self.compile_value if passes_functions else self.compile)(item) for item in node.arguments]
         if names and len(set(names)) < len(names):
