@@ -1,4 +1,4 @@
-"""EN 16931's rules on totals (BR-CO-10 to BR-CO-16). VAT is never worked out again from a rate or a price."""
+"""EN 16931's rules on totals (BR-CO-10 to 16), and the VAT bases. VAT is never worked out from a rate."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -34,6 +34,8 @@ def _sums(invoice: Invoice) -> Iterator[tuple[Message, Decimal, Message, Decimal
     if line_total is not None:
         net = line_total - invoice.allowances + invoice.charges
         yield msg("The net total"), invoice.net, msg("the line total, allowances and charges"), net
+    if amounts := [group.taxable for group in invoice.vat_groups]:
+        yield msg("The net total"), invoice.net, msg("the VAT groups' bases"), sum(amounts, ZERO)
     if amounts := [group.tax for group in invoice.vat_groups]:
         yield msg("The VAT total"), invoice.tax, msg("the VAT groups"), sum(amounts, ZERO)
     yield msg("The gross total"), invoice.gross, msg("net and VAT"), invoice.net + invoice.tax

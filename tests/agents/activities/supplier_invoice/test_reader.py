@@ -6,7 +6,7 @@ import pytest
 
 from agents.activities.supplier_invoice import reader
 from agents.activities.supplier_invoice.reader import Invoice, PlainPdfError, UnreadableInvoiceError
-from tests.agents.activities.supplier_invoice.documents import CII, cii, cii_line, pdf, ubl, ubl_line
+from tests.agents.activities.supplier_invoice.documents import CII, CII_VAT, cii, cii_line, pdf, ubl, ubl_line
 
 
 def read(content):
@@ -141,6 +141,11 @@ def test_the_minimum_profile_has_only_totals():
     assert (invoice.lines, invoice.vat_groups, invoice.tax, invoice.discrepancies) == ((), (), 19, ())
 
 
+def test_the_basic_wl_profile_has_vat_groups_and_no_lines():
+    invoice = read(cii(lines=""))
+    assert (invoice.lines, len(invoice.vat_groups), invoice.discrepancies) == ((), 1, ())
+
+
 def test_every_bank_account_and_another_payee_are_read():
     invoice = read(
         ubl(
@@ -167,11 +172,12 @@ def test_a_withdrawn_currency_is_known():
         (ubl(lines=ubl_line("99.00")), "The line total is stated as 100.00, but the lines come to 99.00."),
         (ubl(ChargeTotalAmount="5"), "The net total is stated as 100.00"),
         (cii(TaxTotalAmount="20", GrandTotalAmount="120", DuePayableAmount="120"), "the VAT groups come to 19.00"),
+        (cii(vat=CII_VAT.replace("100.00", "90")), "bases come to 90.00"),
         (ubl(tax="18.00"), "net and VAT come to 118.00"),
         (ubl(PrepaidAmount="19", PayableRoundingAmount="0.01"), "gross, prepaid and rounding come to 100.01"),
         (ubl(lines=ubl_line("99.996")), "The amount of line 1 is 99.996, and is booked as 100.00."),
     ],
-    ids=["lines", "net", "vat", "gross", "payable", "decimals"],
+    ids=["lines", "net", "vat", "bases", "gross", "payable", "decimals"],
 )
 def test_a_sum_that_does_not_hold_is_named(content, words):
     (discrepancy,) = read(content).discrepancies

@@ -1,0 +1,82 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from ledger.admin import LedgerAdmin, ReadOnlyAdmin
+from ledger.finance import periods
+from ledger.finance.models import Account, Invoice, InvoiceLine, JournalEntry, JournalLine, Period, Supplier, VatGroup
+
+
+@admin.register(Account)
+class AccountAdmin(LedgerAdmin):
+    list_display = ["code", "name", "kind", "role", "active"]
+    list_filter = ["active", "kind"]
+    search_fields = ["code", "name"]
+
+
+@admin.register(Supplier)
+class SupplierAdmin(LedgerAdmin):
+    list_display = ["name", "code", "vat_id", "erp_code", "default_account", "active"]
+    list_filter = ["active"]
+    list_select_related = ["default_account"]
+    search_fields = ["name", "code", "vat_id", "erp_code"]
+    autocomplete_fields = ["default_account"]
+
+
+@admin.register(Period)
+class PeriodAdmin(LedgerAdmin):
+    list_display = ["name", "first_day", "last_day", "is_closed"]
+    list_filter = ["is_closed"]
+    readonly_fields = ["is_closed"]
+    actions = ["close", "reopen"]
+
+    def has_close_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(periods.PERMISSION)
+
+    @admin.action(description=_("Close the selected periods"), permissions=["close"])
+    def close(self, request: HttpRequest, selected: QuerySet[Period]) -> None:
+        count = sum(periods.close(period, request.user) for period in selected)
+        self.message_user(request, gettext("Periods closed: %(count)s.") % {"count": count})
+
+    @admin.action(description=_("Reopen the selected periods"), permissions=["close"])
+    def reopen(self, request: HttpRequest, selected: QuerySet[Period]) -> None:
+        count = sum(periods.reopen(period, request.user) for period in selected)
+        self.message_user(request, gettext("Periods reopened: %(count)s.") % {"count": count})
+
+
+@admin.register(Invoice)
+class InvoiceAdmin(ReadOnlyAdmin):
+    list_display = ["number", "supplier", "issue_date", "currency", "gross", "is_credit_note", "is_reversed"]
+    list_filter = ["currency", "is_credit_note", "is_reversed"]
+    search_fields = ["number", "supplier__name", "order_reference", "reference"]
+    readonly_fields = ["is_reversed"]
+
+
+@admin.register(InvoiceLine)
+class InvoiceLineAdmin(ReadOnlyAdmin):
+    list_display = ["invoice", "line_no", "name", "net", "account"]
+    list_select_related = ["invoice", "account"]
+    search_fields = ["invoice__number", "name", "item_code"]
+
+
+@admin.register(VatGroup)
+class VatGroupAdmin(ReadOnlyAdmin):
+    list_display = ["invoice", "category", "rate", "taxable", "tax"]
+    search_fields = ["invoice__number"]
+
+
+@admin.register(JournalEntry)
+class JournalEntryAdmin(ReadOnlyAdmin):
+    list_display = ["reference", "posting_date", "invoice", "currency", "description", "reverses"]
+    list_select_related = ["invoice", "reverses"]
+    search_fields = ["reference", "invoice__number", "description"]
+    date_hierarchy = "posting_date"
+
+
+@admin.register(JournalLine)
+class JournalLineAdmin(ReadOnlyAdmin):
+    list_display = ["entry", "line_no", "entry__posting_date", "account", "entry__currency", "debit", "credit"]
+    list_filter = ["role"]
+    search_fields = ["entry__reference", "entry__invoice__number", "account__code"]

@@ -1,0 +1,45 @@
+"""A small chart of accounts to start from, and the account for each role."""
+
+from django.db import transaction
+from django.utils.translation import gettext_lazy as _
+
+from ledger.finance.models import Account, Role
+
+__all__ = ["accounts_by_role", "install"]
+
+_Kind = Account.Kind
+_STANDARD = [
+    ("1200", _("Inventory"), _Kind.ASSET, ""),
+    ("1300", _("Prepayments to suppliers"), _Kind.ASSET, Role.PREPAYMENT),
+    ("1400", _("Input VAT"), _Kind.ASSET, Role.INPUT_VAT),
+    ("1500", _("Equipment"), _Kind.ASSET, ""),
+    ("1900", _("Invoice differences to clear"), _Kind.ASSET, Role.DIFFERENCE),
+    ("2000", _("Trade payables"), _Kind.LIABILITY, Role.PAYABLES),
+    ("5000", _("Materials and goods"), _Kind.EXPENSE, ""),
+    ("5100", _("Freight and packaging"), _Kind.EXPENSE, ""),
+    ("6000", _("Rent"), _Kind.EXPENSE, ""),
+    ("6100", _("Energy and utilities"), _Kind.EXPENSE, ""),
+    ("6200", _("Office supplies"), _Kind.EXPENSE, ""),
+    ("6300", _("IT and telecommunications"), _Kind.EXPENSE, ""),
+    ("6400", _("Travel"), _Kind.EXPENSE, ""),
+    ("6500", _("Professional services"), _Kind.EXPENSE, ""),
+    ("6900", _("General expenses"), _Kind.EXPENSE, Role.EXPENSE),
+    ("6990", _("Rounding"), _Kind.EXPENSE, Role.ROUNDING),
+]
+
+
+@transaction.atomic
+def install() -> list[Account]:
+    """Adds the standard accounts whose code and role are both free, named in the active language."""
+    codes = set(Account.objects.values_list("code", flat=True))
+    roles = set(Account.objects.exclude(role="").values_list("role", flat=True))
+    return Account.objects.bulk_create(
+        Account(code=code, name=str(name), kind=kind, role=role)
+        for code, name, kind, role in _STANDARD
+        if code not in codes and role not in roles
+    )
+
+
+def accounts_by_role() -> dict[str, str]:
+    """The code of the active account for each role that has one."""
+    return dict(Account.objects.filter(active=True).exclude(role="").values_list("role", "code"))

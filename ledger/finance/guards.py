@@ -1,0 +1,128 @@
+"""The journal's rules as database triggers, so that they hold for a script or a SQL prompt too.
+
+SQLite rebuilds a table to alter it, which these triggers would not survive. A migration that alters a table
+named here runs `remove` first and `install` last.
+"""
+
+from typing import NamedTuple
+
+from django.apps.registry import Apps
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+
+__all__ = ["install", "remove"]
+
+
+class _Trigger(NamedTuple):
+    """Runs `statement` for each row that meets `condition`."""
+
+    name: str
+    event: str
+    condition: str
+    statement: str
+
+
+_IS_WHOLE = """(SELECT COUNT(*) = (SELECT line_count FROM finance_journalentry WHERE id = {entry})
+    AND COALESCE(SUM(CAST(ROUND(100 * debit) AS BIGINT) - CAST(ROUND(100 * credit) AS BIGINT)), 0) = 0
+    FROM finance_journalline WHERE entry_id = {entry})"""
+
+# Name, event, the condition on which it is refused, and why.
+_REFUSALS = [
+    (
+        "finance_entry_in_open_period",
+        "BEFORE INSERT ON finance_journalentry",
+        "EXISTS (SELECT 1 FROM finance_period WHERE is_closed AND NEW.posting_date BETWEEN first_day AND last_day)",
+        "the posting date is in a closed period",
+    ),
+    (
+        "finance_reversal_of_posting",
+        "BEFORE INSERT ON finance_journalentry",
+        """NEW.reverses_id IS NOT NULL AND NOT EXISTS (SELECT 1 FROM finance_journalentry
+            WHERE id = NEW.reverses_id AND invoice_id = NEW.invoice_id AND reverses_id IS NULL)""",
+        "a reversal must undo the entry that posted its invoice",
+    ),
+    (
+        "finance_line_within_entry",
+        "BEFORE INSERT ON finance_journalline",
+        """NOT EXISTS (SELECT 1 FROM finance_journalentry
+            WHERE id = NEW.entry_id AND NEW.line_no BETWEEN 1 AND line_count)""",
+        "a journal entry takes no lines beyond its line count",
+    ),
+    (
+        "finance_invoice_arrives_unreversed",
+        "BEFORE INSERT ON finance_invoice",
+        "NEW.is_reversed",
+        "only a reversing entry marks an invoice as reversed",
+    ),
+    (
+        "finance_invoice_reversed_by_entry",
+        "BEFORE UPDATE OF is_reversed ON finance_invoice",
+        """NEW.is_reversed <> EXISTS (SELECT 1 FROM finance_journalentry
+            WHERE invoice_id = NEW.id AND reverses_id IS NOT NULL)""",
+        "only a reversing entry marks an invoice as reversed",
+    ),
+    ("finance_invoice_unchanged", "BEFORE UPDATE OF {stated} ON finance_invoice", "TRUE", "an invoice is immutable"),
+]
+
+_FREE_THE_NUMBER = _Trigger(
+    "finance_reversal_frees_number",
+    "AFTER INSERT ON finance_journalentry",
+    "NEW.reverses_id IS NOT NULL",
+    "UPDATE finance_invoice SET is_reversed = TRUE WHERE id = NEW.invoice_id",
+)
+
+# An entry that lacks lines or does not balance must fail at commit. PostgreSQL can defer a trigger until then.
+_WHOLE_AT_COMMIT = _Trigger(
+    "finance_entry_is_whole",
+    "AFTER INSERT ON finance_journalentry DEFERRABLE INITIALLY DEFERRED",
+    f"NOT ({_IS_WHOLE})".format(entry="NEW.id"),
+    "RAISE integrity_constraint_violation USING MESSAGE = 'the journal entry lacks lines or is unbalanced'",
+)
+
+# SQLite defers only foreign keys, so there such an entry has a row with a dangling one, until it is whole.
+_UNFINISHED_TABLE = """CREATE TABLE finance_unfinished_entry (
+    entry_id INTEGER PRIMARY KEY,
+    unfinished INTEGER REFERENCES finance_unfinished_entry (entry_id) DEFERRABLE INITIALLY DEFERRED)"""
+_WHOLE_BY_FOREIGN_KEY = [
+    _Trigger(
+        "finance_entry_begun",
+        "AFTER INSERT ON finance_journalentry",
+        "NEW.line_count > 0",
+        "INSERT INTO finance_unfinished_entry VALUES (NEW.id, -1)",
+    ),
+    _Trigger(
+        "finance_entry_finished",
+        "AFTER INSERT ON finance_journalline",
+        _IS_WHOLE.format(entry="NEW.entry_id"),
+        "DELETE FROM finance_unfinished_entry WHERE entry_id = NEW.entry_id",
+    ),
+]
+
+
+def install(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
+    on_sqlite = editor.connection.vendor == "sqlite"
+    fields = apps.get_model("finance", "Invoice")._meta.fields
+    stated = ", ".join(editor.quote_name(str(field.column)) for field in fields if field.name != "is_reversed")
+    if on_sqlite:
+        editor.execute(_UNFINISHED_TABLE)
+    for name, event, condition, statement in _triggers(on_sqlite=on_sqlite):
+        head = f"TRIGGER {name} {event.format(stated=stated)} FOR EACH ROW"
+        if on_sqlite:
+            editor.execute(f"CREATE {head} WHEN {condition} BEGIN {statement}; END")
+        else:
+            body = f"BEGIN IF {condition} THEN {statement}; END IF; RETURN NEW; END"
+            editor.execute(f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ {body} $$")
+            editor.execute(f"CREATE {'CONSTRAINT' if 'DEFERRED' in event else ''} {head} EXECUTE FUNCTION {name}()")
+
+
+def remove(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
+    on_sqlite = editor.connection.vendor == "sqlite"
+    for trigger in _triggers(on_sqlite=on_sqlite):
+        editor.execute(f"DROP TRIGGER {trigger.name}" if on_sqlite else f"DROP FUNCTION {trigger.name} CASCADE")
+    if on_sqlite:
+        editor.execute("DROP TABLE finance_unfinished_entry")
+
+
+def _triggers(*, on_sqlite: bool) -> list[_Trigger]:
+    refuse = "SELECT RAISE(ABORT, '{}')" if on_sqlite else "RAISE integrity_constraint_violation USING MESSAGE = '{}'"
+    refusals = [_Trigger(name, event, condition, refuse.format(why)) for name, event, condition, why in _REFUSALS]
+    return [*refusals, _FREE_THE_NUMBER, *(_WHOLE_BY_FOREIGN_KEY if on_sqlite else [_WHOLE_AT_COMMIT])]

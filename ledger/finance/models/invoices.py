@@ -1,0 +1,161 @@
+from decimal import Decimal
+
+from django.db import models
+from django.db.models.functions import Replace, Upper
+from django.utils.translation import gettext_lazy as _
+
+from ledger.finance.models.accounts import Account
+from ledger.finance.models.fields import currency_code, money, percentage
+from ledger.finance.models.suppliers import Supplier
+from ledger.messages import msg
+from ledger.refusals import RefusalError
+
+ZERO = Decimal("0.00")
+
+
+def _comparable(number: models.F | models.Value) -> Upper:
+    """`re 17` typed from a page is `RE17` read from XML."""
+    return Upper(Replace(number, models.Value(" "), models.Value("")))
+
+
+class InvoiceQuerySet(models.QuerySet["Invoice"]):
+    def holding_number(self, supplier_code: str, number: str, type_code: str) -> "InvoiceQuerySet":
+        """The invoices that one with these values would repeat, in any year. A reversed one holds no number."""
+        return self.alias(comparable=_comparable(models.F("number"))).filter(
+            supplier__code=supplier_code,
+            comparable=_comparable(models.Value(number)),
+            type_code=type_code,
+            is_reversed=False,
+        )
+
+
+class Invoice(models.Model):
+    """A supplier's invoice or credit note, with its amounts as stated."""
+
+    # The business key is our own, so that a second copy is always a second row, and meets the constraint below.
+    reference = models.CharField(_("Reference"), max_length=64, unique=True)
+    supplier = models.ForeignKey(Supplier, models.PROTECT, verbose_name=_("Supplier"), related_name="invoices")
+    number = models.CharField(_("Invoice number"), max_length=200)
+    type_code = models.CharField(
+        _("Document type"), max_length=8, default="380", help_text=_("380 is an invoice, and 381 a credit note.")
+    )
+    is_credit_note = models.BooleanField(_("Credit note"), default=False)
+    occurrence = models.PositiveSmallIntegerField(_("Occurrence"), default=1)
+    duplicate_reason = models.TextField(_("Reason for posting the number again"), blank=True)
+    issue_date = models.DateField(_("Issue date"))
+    due_date = models.DateField(_("Due date"), null=True, blank=True)
+    order_reference = models.TextField(_("Order reference"), blank=True)
+    payment_reference = models.TextField(_("Payment reference"), blank=True)
+    buyer = models.TextField(_("Buyer"), blank=True)
+    payee = models.TextField(_("Payee"), blank=True)
+    bank_accounts = models.TextField(_("Bank accounts"), blank=True)
+    currency = currency_code()
+    allowances = money(_("Allowances"), default=ZERO)
+    charges = money(_("Charges"), default=ZERO)
+    net = money(_("Net"))
+    tax = money(_("VAT"))
+    gross = money(_("Gross"))
+    prepaid = money(_("Prepaid"), default=ZERO)
+    rounding = money(_("Rounding"), default=ZERO)
+    payable = money(_("Payable"))
+    account = models.ForeignKey(
+        Account,
+        models.PROTECT,
+        verbose_name=_("Account"),
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text=_("Takes allowances and charges, or the net of an invoice without lines."),
+    )
+    # Set by the database when the reversing entry arrives, and by nothing else.
+    is_reversed = models.BooleanField(_("Reversed"), default=False, editable=False)
+
+    objects = InvoiceQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("Supplier invoice")
+        verbose_name_plural = _("Supplier invoices")
+        constraints = [
+            models.UniqueConstraint(
+                "supplier",
+                _comparable(models.F("number")),
+                "type_code",
+                "occurrence",
+                condition=models.Q(is_reversed=False),
+                name="finance_invoice_posted_once",
+            ),
+            models.CheckConstraint(
+                condition=models.Q(occurrence=1) | models.Q(occurrence__gt=1) & ~models.Q(duplicate_reason=""),
+                name="finance_invoice_repeat_has_reason",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.number
+
+    def clean(self) -> None:
+        """A release calls this under the lock and before the insert, so a person gets more than a constraint's name."""
+        held = Invoice.objects.holding_number(self.supplier.code, self.number, self.type_code).exclude(pk=self.pk)
+        if latest := held.filter(occurrence__gte=self.occurrence).order_by("occurrence").last():
+            message = msg(
+                "Invoice %(number)s of %(supplier)s, dated %(date)s, is already posted. Stop this case,"
+                " reverse the earlier entry, or post this one as occurrence %(occurrence)s with a reason.",
+                number=latest.number,
+                supplier=self.supplier.name,
+                date=latest.issue_date,
+                occurrence=latest.occurrence + 1,
+            )
+            raise RefusalError(message, code="duplicate", fields={"number": message})
+        if self.occurrence > 1 and not self.duplicate_reason:
+            message = msg("Give the reason for posting invoice %(number)s again.", number=self.number)
+            raise RefusalError(message, code="duplicate", fields={"duplicate_reason": message})
+
+
+class InvoiceLine(models.Model):
+    invoice = models.ForeignKey(Invoice, models.PROTECT, verbose_name=_("Supplier invoice"), related_name="lines")
+    line_no = models.PositiveIntegerField(_("Line number"))
+    line_id = models.TextField(_("Supplier's line number"), blank=True)
+    name = models.TextField(_("Name"), blank=True)
+    description = models.TextField(_("Description"), blank=True)
+    item_code = models.TextField(_("Item code"), blank=True)
+    accounting_reference = models.TextField(_("Accounting reference"), blank=True)
+    # Text, as stated: these two may have any number of decimals, and nothing is worked out from them.
+    quantity = models.TextField(_("Quantity"), blank=True)
+    unit_price = models.TextField(_("Unit price"), blank=True)
+    unit = models.TextField(_("Unit"), blank=True)
+    net = money(_("Net"))
+    vat_category = models.CharField(_("VAT category"), max_length=32, blank=True)
+    vat_rate = percentage(_("VAT rate"))
+    is_informative = models.BooleanField(
+        _("For information"), default=False, help_text=_("A subtotal or a remark, which is not booked.")
+    )
+    account = models.ForeignKey(
+        Account, models.PROTECT, verbose_name=_("Account"), null=True, blank=True, related_name="+"
+    )
+
+    class Meta:
+        verbose_name = _("Invoice line")
+        verbose_name_plural = _("Invoice lines")
+        ordering = ["invoice_id", "line_no"]
+        constraints = [models.UniqueConstraint(fields=["invoice", "line_no"], name="finance_invoice_line_key")]
+
+    def __str__(self) -> str:
+        return f"{self.line_no} {self.name}"
+
+
+class VatGroup(models.Model):
+    invoice = models.ForeignKey(Invoice, models.PROTECT, verbose_name=_("Supplier invoice"), related_name="vat_groups")
+    group_no = models.PositiveIntegerField(_("Group number"))
+    category = models.CharField(_("VAT category"), max_length=32, blank=True)
+    rate = percentage(_("VAT rate"))
+    taxable = money(_("Taxable amount"))
+    tax = money(_("VAT"))
+
+    class Meta:
+        verbose_name = _("VAT group")
+        verbose_name_plural = _("VAT groups")
+        ordering = ["invoice_id", "group_no"]
+        constraints = [models.UniqueConstraint(fields=["invoice", "group_no"], name="finance_vat_group_key")]
+
+    def __str__(self) -> str:
+        return f"{self.group_no} {self.category}"

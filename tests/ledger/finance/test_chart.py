@@ -1,0 +1,14 @@
+from typing import get_args
+
+from agents.activities.supplier_invoice import posting
+from ledger.finance import chart
+from ledger.finance.models import Account, Role
+
+
+def test_the_chart_has_an_account_for_each_role_that_posting_uses():
+    assert set(chart.accounts_by_role()) == set(Role.values) == set(get_args(posting.Role))
+
+
+def test_installing_again_keeps_the_accounts_of_the_company():
+    Account.objects.filter(role=Role.PAYABLES).update(code="3300")
+    assert (chart.install(), chart.accounts_by_role()["payables"]) == ([], "3300")
