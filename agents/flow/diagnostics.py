@@ -3,14 +3,17 @@
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from itertools import islice
 from typing import Literal, TypeAlias
+
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import extractOne
 
 Severity: TypeAlias = Literal["error", "info"]
 
 _MARGIN = 80
 _MAX_CANDIDATES = 200
+_LEAST_LIKENESS = 0.55
 
 
 @dataclass(frozen=True)
@@ -73,9 +76,11 @@ class Report:
 
 def suggestion(written: str, known: Iterable[str]) -> str:
     """A sentence to append that names the closest known name, or nothing."""
-    by_folded = {name.casefold(): name for name in islice(known, _MAX_CANDIDATES)}
-    close = get_close_matches(written.casefold(), by_folded, n=1)
-    return f" Did you mean `{by_folded[close[0]]}`?" if close else ""
+    names = list(islice(known, _MAX_CANDIDATES))
+    close = extractOne(
+        written, names, scorer=OSA.normalized_similarity, processor=str.lower, score_cutoff=_LEAST_LIKENESS
+    )
+    return f" Did you mean `{close[0]}`?" if close else ""
 
 
 def _printable(text: str) -> str:

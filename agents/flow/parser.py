@@ -56,7 +56,7 @@ def _unexpected(token: Token, accepted: set[str], source: str) -> SourceError:
         end = Span(len(lines), len(lines[-1]) + 1, len(lines), len(lines[-1]) + 1)
         return SourceError(f"Expected {expected}, but the file ends.", end)
     hint = suggestion(token, sorted(filter(str.isalpha, literals))) if token.type == "NAME" else ""
-    if token == "?" and "NAME" in accepted:
+    if token.type == "QUESTION" and "NAME" in accepted:
         hint = " The mark of an optional field follows its name: `note?: text`."
     return SourceError(f"Expected {expected}, not `{token[:40]}`.{hint}", span_of(token))
 

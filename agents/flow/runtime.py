@@ -65,8 +65,8 @@ class _Run:
             raise InputError(f"The {role} does not fit its type.", problems)
         return fitted
 
-    def _fit(self, value: Any, wanted: Type, *, drop_extras: bool = False) -> tuple[Any, list[Problem]]:
-        fitting = Fitting(self._plan.teams, self._is_member, drop_extras)
+    def _fit(self, value: Any, wanted: Type, *, from_outside: bool = True) -> tuple[Any, list[Problem]]:
+        fitting = Fitting(self._plan.teams, self._is_member, from_outside)
         return fitting.fit(value, wanted), fitting.problems
 
     def _stage(self, stage: syntax.Stage, scope: dict[str, Any]) -> Any:
@@ -81,7 +81,7 @@ class _Run:
 
     def _typed(self, expression: syntax.Expression, wanted: Type, scope: _Scope) -> Any:
         """Bounds and external values are beyond the compiler, so they are held to their types here."""
-        fitted, problems = self._fit(self._value(expression, scope), wanted, drop_extras=True)
+        fitted, problems = self._fit(self._value(expression, scope), wanted, from_outside=False)
         if problems:
             raise ExpectationError(f"The value on line {expression.span.line} is not `{wanted}`.", problems)
         return fitted

@@ -8,6 +8,7 @@ from typing import Any, assert_never
 
 from agents.flow.datatypes import Array, Maybe, Member, Null, Object, Primitive, Type, Unchecked, Verification
 from agents.flow.errors import Problem
+from agents.flow.limits import MAX_DEPTH
 from ledger.messages import Message, msg
 
 # Enough to mend a reply by, without a long list of bad rows filling the next prompt.
@@ -23,6 +24,8 @@ JSON_TYPES: Mapping[str, Callable[[object], bool]] = {
     "object": lambda value: isinstance(value, dict),
     "null": lambda value: value is None,
 }
+SCALARS = ("string", "null", "number", "integer", "boolean")
+NOT_JSON = msg("This is not plain JSON data, or it is nested too deeply.")
 _TYPE_NAMES = {
     "string": msg("text"),
     "number": msg("a number"),
@@ -36,6 +39,14 @@ _TYPE_NAMES = {
 
 class Proof(dict[str, Any]):
     """What `verify` gives. Data from outside can have its shape, but not its class."""
+
+
+def is_json(value: object, depth: int = MAX_DEPTH) -> bool:
+    if isinstance(value, dict):
+        return depth > 0 and all(isinstance(name, str) and is_json(each, depth - 1) for name, each in value.items())
+    if isinstance(value, list):
+        return depth > 0 and all(is_json(each, depth - 1) for each in value)
+    return any(JSON_TYPES[name](value) for name in SCALARS)
 
 
 def shown(value: object) -> str:
@@ -57,7 +68,7 @@ class Fitting:
     teams: Mapping[str, str]
     is_member: Callable[[str, str], bool]
     # The compiler lets extra fields through a `return`, where they are dropped. From outside they are errors.
-    drop_extras: bool
+    from_outside: bool
     problems: list[Problem] = field(default_factory=list)
 
     def fit(self, value: Any, wanted: Type, path: tuple[str | int, ...] = ()) -> Any:
@@ -75,7 +86,8 @@ class Fitting:
                 if not isinstance(value, Proof):
                     self._note(path, msg("Only the workflow's own checks can give a verification."))
             case Unchecked() | Maybe() | Null():
-                pass
+                if self.from_outside and not is_json(value):
+                    self._note(path, NOT_JSON)
             case _:
                 assert_never(wanted)
         return value
@@ -95,7 +107,7 @@ class Fitting:
                 fitted[name] = self.fit(given[name], field_type, (*path, name))
             elif name not in wanted.optional:
                 self._note((*path, name), msg("A value is required."))
-        for name in () if self.drop_extras else given:
+        for name in given if self.from_outside else ():
             if name not in wanted.fields:
                 self._note((*path, str(name)[:_MAX_SHOWN]), msg("There is no such field."))
         return fitted

@@ -7,13 +7,11 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from agents.flow.datatypes import Schema
-from agents.flow.limits import MAX_DEPTH
-from agents.flow.values import JSON_TYPES, shown, wrong_type
+from agents.flow.values import JSON_TYPES, NOT_JSON, SCALARS, is_json, shown, wrong_type
 from agents.outputs.results import Issue, Path
 from ledger.messages import Message, msg
 
 _MAX_ISSUES = 5
-_SCALARS = ("string", "null", "number", "integer", "boolean")
 _SIMPLE_KEYWORDS = {"type", "minLength", "maxLength", "title", "description", "default", "examples"}
 
 
@@ -28,8 +26,8 @@ class Rule:
         """A copy of the value, and its issues."""
         if self.surely_fits(value):
             return value, []
-        if not _is_json(value, MAX_DEPTH):
-            return None, [Issue("OUTPUT_VALUE", path, msg("%(value)s is not plain data.", value=shown(value)))]
+        if not is_json(value):
+            return None, [Issue("OUTPUT_VALUE", path, NOT_JSON)]
         value = _without_gaps(value, self.schema)
         errors = islice(self._validator.iter_errors(value), _MAX_ISSUES)
         return value, [Issue("OUTPUT_VALUE", (*path, *error.absolute_path), _explain(error)) for error in errors]
@@ -39,8 +37,8 @@ def _shortcut(schema: Schema) -> Callable[[object], bool]:
     """Passes a plain cell without the validator, which would take most of the time of a large write."""
     if not schema.keys() <= _SIMPLE_KEYWORDS:
         return lambda value: False
-    allowed = _listed(schema.get("type", list(_SCALARS)))
-    tests = [JSON_TYPES[name] for name in _SCALARS if name in allowed]
+    allowed = _listed(schema.get("type", list(SCALARS)))
+    tests = [JSON_TYPES[name] for name in SCALARS if name in allowed]
     takes_text, shortest, longest = "string" in allowed, schema.get("minLength", 0), schema.get("maxLength")
 
     def fits(value: object) -> bool:
@@ -53,14 +51,6 @@ def _shortcut(schema: Schema) -> Callable[[object], bool]:
 
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
-
-
-def _is_json(value: object, depth: int) -> bool:
-    if isinstance(value, dict):
-        return depth > 0 and all(isinstance(name, str) and _is_json(each, depth - 1) for name, each in value.items())
-    if isinstance(value, list):
-        return depth > 0 and all(_is_json(each, depth - 1) for each in value)
-    return any(JSON_TYPES[name](value) for name in _SCALARS)
 
 
 def _without_gaps(value: Any, schema: Any) -> Any:
