@@ -24,11 +24,11 @@ MAX_BYTES = 25 * 2**20
 MAX_UNPACKED_BYTES = 200 * 2**20
 MAX_ROWS = 120_000
 MAX_CELLS = 5_000_000
+_MAX_AREA = 12_000_000
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}|....ftyp", re.S)
-# Left to choose among all code pages, the detector reads a Western file's µ and ± as other letters.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "big5", "cp932", "cp1251"]
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "cp1251"]
 _INVISIBLE = re.compile("[\0\x1a\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _GAP = re.compile(r" {2,}")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -138,7 +138,7 @@ def _collect(name: str, raw_sheets: Iterable[_RawSheet]) -> list[Sheet]:
     for title, hidden, raw_rows in raw_sheets:
         rows = []
         for number, values in raw_rows:
-            cells = [_text(value) for value in values] if values.count("") < len(values) else []
+            cells = _texts(values) if values.count("") < len(values) else []
             while cells and not cells[-1]:
                 cells.pop()
             if not cells:
@@ -156,6 +156,14 @@ def _collect(name: str, raw_sheets: Iterable[_RawSheet]) -> list[Sheet]:
     return sheets
 
 
+def _texts(values: Sequence[object]) -> list[str]:
+    # The usual cell, plain ASCII, is spared a call.
+    return [
+        value.strip() if type(value) is str and value.isascii() and value[:1] not in "='" else _text(value)
+        for value in values
+    ]
+
+
 def _text(value: object) -> str:
     if isinstance(value, str):
         text = (value if value.isascii() else _INVISIBLE.sub("", value).replace("\xa0", " ")).strip()
@@ -171,6 +179,8 @@ def _text(value: object) -> str:
 
 def _read_workbook(name: str, content: bytes) -> list[Sheet]:
     try:
+        if content.startswith(_OLE) and _xls_area(content) > _MAX_AREA:
+            raise _too_many_cells(name)
         sparse = content.startswith(_ZIP) and _inspect_archive(name, content)
         return _collect(name, _openpyxl_sheets(content) if sparse else _calamine_sheets(content))
     except RefusalError:
@@ -198,7 +208,9 @@ def _inspect_archive(name: str, content: bytes) -> bool:
             raise RefusalError(message, code="file_unpacks_too_large")
         names = archive.namelist()
         if "content.xml" in names:
-            if _ods_area(archive.read("content.xml")) > 4 * MAX_CELLS:
+            if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+                raise PasswordError
+            if _ods_area(archive.read("content.xml")) > _MAX_AREA:
                 raise _too_many_cells(name)
             return False
         if not any(member.startswith("xl/") for member in names):
@@ -207,6 +219,12 @@ def _inspect_archive(name: str, content: bytes) -> bool:
             return True
         sheets = (member for member in names if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member))
         return any(_xlsx_area(archive.read(member)) > MAX_CELLS for member in sheets)
+
+
+def _xls_area(content: bytes) -> int:
+    """Each sheet has a DIMENSIONS record: its first and last row, and its first and last column."""
+    records = re.findall(rb"\0\x02\x0e\0..\0\0(..[\0\x01]\0).\0(.[\0\x01])\0\0", content, re.S)
+    return sum(int.from_bytes(rows, "little") * int.from_bytes(columns, "little") for rows, columns in records)
 
 
 def _xlsx_area(xml: bytes) -> int:
@@ -259,8 +277,18 @@ def _openpyxl_sheets(content: bytes) -> Iterator[_RawSheet]:
         yield sheet.title, sheet.sheet_state != "visible", rows
 
 
+def _encodings(content: bytes) -> list[str]:
+    """The detector goes by prose, and part numbers are none: left to itself, it reads `10µF` as Chinese."""
+    if b"\0" in content[:4096].rstrip(b"\0"):
+        return _ENCODINGS
+    if content.decode(errors="ignore").encode() == content:
+        return ["utf_8"]
+    runs = re.findall(rb"[\x80-\xff]+", content)
+    return ["cp1252"] if sum(len(run) == 1 for run in runs) > len(runs) / 2 else _ENCODINGS
+
+
 def _decode(name: str, content: bytes) -> str:
-    best = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    best = charset_normalizer.from_bytes(content, cp_isolation=_encodings(content), threshold=1.0).best()
     text = str(best).rstrip("\0\x1a")
     if best is None or re.search(r"[\0-\x08]|\A\s*(<[?!]|<html|<table|<svg|\{\\rtf)", text[:4096], re.I):
         raise _not_a_table(name)
@@ -271,9 +299,11 @@ def _split(name: str, text: str) -> Iterable[list[str]]:
     """Cells by the separator that makes the most regular table of the first lines."""
     lines = io.StringIO(text, newline=None).readlines()
     sample = list(islice((line for line in lines if line.strip(" \t\n,;|")), 200))
+    if not sample:
+        return []
     scores = {separator: _regularity(_delimited(name, sample, separator)) for separator in "\t;|,"}
     separator = max(scores, key=scores.__getitem__)
-    aligned = _regularity(_GAP.split(line.strip()) for line in sample)
+    aligned = _regularity([line] if line.startswith('"') else _GAP.split(line.strip()) for line in sample)
     if aligned[0] > max(scores[separator][0], 0.6) and scores[separator][0] < 1.5:
         return _aligned([line.expandtabs().rstrip() for line in lines])
     # Where only the odd line has a separator, it is punctuation in a list of one column.
@@ -311,7 +341,7 @@ def _misquoted(name: str, line: str, separator: str) -> list[str]:
     if len(line) > csv.field_size_limit():
         raise _not_a_table(name)
     cell = re.compile(rf' *"(.*?)" *(?:[{separator}]|$)|([^{separator}]*)(?:[{separator}]|$)')
-    return [quoted.replace('""', '"') or bare for quoted, bare in cell.findall(line)]
+    return [match[2] or (match[1] or "").replace('""', '"') for match in cell.finditer(line) if match[0]]
 
 
 def _aligned(lines: list[str]) -> Iterator[list[str]]:
@@ -325,8 +355,8 @@ def _aligned(lines: list[str]) -> Iterator[list[str]]:
             cuts = range(word.start(), previous, -1)
             blank = {cut: sum(not line[cut - 1 : cut].strip() for line in body) / len(body) for cut in cuts}
             cut = max(blank, key=blank.__getitem__)
-            begun = sum(bool(line[cut : cut + 1].strip()) for line in body) / len(body)
-            if len(cuts) > 1 or (blank[cut] > 0.97 and begun > 0.5):
+            begun = sum(bool(line[cut : cut + 1].strip()) for line in body[1:])
+            if len(cuts) > 1 or (blank[cut] > 0.97 and begun > 1):
                 starts.append(cut)
         previous = word.end()
     for index, line in enumerate(lines):

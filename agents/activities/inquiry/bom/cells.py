@@ -8,9 +8,12 @@ from functools import lru_cache
 _LEAVE_OFF = (
     r"(?<![a-z0-9])(?:dn[pfi]|(?:do[ _-]?not|don'?t|not|no|un)[ _-]?"
     r"(?:populated?|pop|placed?|fit(?:ted)?|mount(?:ed)?|install(?:ed)?|stuff(?:ed)?|load(?:ed)?|assembled?)"
+    r"|do not (?:solder|use|equip)|not soldered"
     r"|nicht best(?:ü|ue)ck(?:t|en)|unbest(?:ü|ue)ckt)(?![a-z0-9])|不贴|不焊|不装|空贴|不上件"
 )
 LEAVE_OFF = re.compile(_LEAVE_OFF, re.I)
+# Far quicker than the pattern above, and found in all that it matches, once that is in lower case.
+LEAVE_OFF_HINT = re.compile("dn[pfi]|no|un|don|nicht|不|空")
 # These also mean "normally closed" or "non-polar", so they count only in a value, and are shown to a person.
 TERSE_LEAVE_OFF = re.compile(r"(?:.{1,12}[ /(_])?(?:N[./]?[CPMF]|DN[MSL]|n\.b)[.)]?|N[CP][/(_].{1,12}")
 CONDITION = re.compile(r"\b(?:if|unless|when|only|for|except|or|wenn|falls)\b|如果|时|[A-Z]\d", re.I)
@@ -34,7 +37,6 @@ NOTE = re.compile(
     re.I | re.S,
 )
 NUMERIC = re.compile(r"[$€£¥￥]? ?-?\d[\d.,]* ?[$€£¥元%]?")
-DIGIKEY = re.compile(r"\S+-ND")
 ORDER_NUMBER = re.compile(r"\S+-ND|C\d{3,9}")
 MOUSER = re.compile(r"\d{2,3}-(?=\S*[A-Z])\S{4,}")
 PACKAGE = re.compile(

@@ -14,10 +14,12 @@ from ledger.messages import Message, msg
 from ledger.spreadsheets import column_letter
 
 _BOARDS = re.compile(
-    r"(?:(?:board|pcb|build|production) ?(?:qty|quantity|count)|(?:number|no\.?|qty) of (?:pcb|board)s|boards"
-    r"|生产数量|套数|anzahl platinen)\W{0,6}(\d{1,6})\b",
+    r"(?:(?:board|pcb|build|production) ?(?:qty|quantity|count)|(?:number|no\.?|qty) of (?:pcb|board)s"
+    r"|boards|batch size|生产数量|套数|anzahl platinen)\W{0,6}(\d{1,6})\b",
     re.I,
 )
+_BATCH = re.compile(r"(\d{1,6}) ?(?:boards|pcbs|units|kits|sets|套)", re.I)
+_WORDS: tuple[Role, ...] = ("manufacturer", "description", "value", "footprint", "supplier_part")
 
 
 @dataclass
@@ -77,8 +79,27 @@ class _Guesser:
         self.pick_words()
         self.take("dnp", self.about("dnp"))
         self.take("fitted", [column for column in self.about("fitted") if column.share(_is_flag) > 0.5])
-        self.result.columns = {role: column.index for role, column in self.taken.items()}
+        self.check_unused()
+        self.result.columns = self.empty_columns() | {role: column.index for role, column in self.taken.items()}
         return self.result
+
+    def empty_columns(self) -> dict[Role, int]:
+        """A remembered mapping serves the customer's next file too, in which these may be filled."""
+        used = {column.index for column in [*self.taken.values(), *self.free]}
+        meanings = {headers.meaning(text): index for index, text in enumerate(self.grid.headers) if index not in used}
+        return {role: meanings[key] for role in _WORDS if (key := headers.Meaning(role, PLAIN)) in meanings}
+
+    def check_unused(self) -> None:
+        if "mpn" not in self.taken or not self.taken["mpn"].filled:
+            for column in self.about(None, "mpn"):
+                if column.share(cells.is_part_number) > 0.3 and column.share(_is_order_number) < 0.5:
+                    self.doubt(msg("Column %(column)s was not used, but may hold part numbers.", column=column))
+        for column in [*self.about("dnp"), *self.about("fitted")]:
+            if column.filled and (column.topic == "dnp" or column.share(cells.NO.fullmatch)):
+                self.doubt(msg("Column %(column)s was not used, but may say which parts are fitted.", column=column))
+        fitted = self.taken.get("fitted")
+        if fitted and len(fitted.filled) < len(fitted.texts) and fitted.share(cells.YES.fullmatch) == 1:
+            self.doubt(msg("Column %(column)s is empty for some parts, which were taken as fitted.", column=fitted))
 
     def about(self, *topics: Topic | None) -> list[_Column]:
         """The free columns with such a header: the most telling header first, then the fullest."""
@@ -96,11 +117,7 @@ class _Guesser:
         self.result.reasons.append(reason)
 
     def pick_designators(self) -> None:
-        named = [
-            column
-            for column in self.about("designators")
-            if column.strength == EXPLICIT or column.share(designators.plausible) >= 0.4
-        ]
+        named = [column for column in self.about("designators") if _holds_designators(column)]
         by_look = [
             column
             for column in self.about("name", None, "notes")
@@ -151,11 +168,12 @@ class _Guesser:
     def pick_boards(self, column: _Column, ratio: int | None) -> None:
         """Quantities may be for a batch: the designators show that, or a cell above the table says so."""
         stated = _BOARDS.search(" ".join(cell for row in self.grid.above for cell in row.cells if cell))
-        boards = ratio or (int(stated[1]) if stated and column.strength < EXPLICIT else 1)
+        batch = _BATCH.search(column.header) or stated
+        boards = ratio or (int(batch[1]) if batch and column.strength < EXPLICIT else 1)
         if boards < 2 or (not ratio and any(number % boards for number in _numbers(column))):
             return
         self.result.boards = boards
-        if not (ratio and stated and int(stated[1]) == ratio):
+        if not (ratio and batch and int(batch[1]) == ratio):
             self.doubt(
                 msg("Column %(column)s seems to be for %(n)s boards, and is divided by that.", column=column, n=boards)
             )
@@ -201,8 +219,8 @@ class _Guesser:
         def looking(test: Callable[[str], object], least: float) -> list[_Column]:
             return [column for column in self.about(None) if not self.labelled and column.share(test) >= least]
 
-        generic = [column for column in self.about("mpn") if column.share(_is_order_number) > 0.5]
-        self.take("supplier_part", self.about("supplier_part") + generic + looking(_is_order_number, 0.6))
+        generic = [column for column in self.about("mpn", None) if column.share(_is_order_number) > 0.5]
+        self.take("supplier_part", self.about("supplier_part") + generic)
         self.take("footprint", self.about("footprint") + looking(cells.PACKAGE.fullmatch, 0.4))
         self.take("value", self.about("value") + looking(cells.VALUE.fullmatch, 0.3))
         names = [
@@ -223,6 +241,12 @@ class _Guesser:
 
 def _key(column: _Column) -> str:
     return headers.squeeze(column.header)
+
+
+def _holds_designators(column: _Column) -> bool:
+    """`Reference` is also what people call a part number, so the cells must bear the header out."""
+    test = designators.plausible if column.strength == PLAIN else designators.usual
+    return column.strength == EXPLICIT or column.share(test) >= 0.4
 
 
 def _is_flag(text: str) -> bool:

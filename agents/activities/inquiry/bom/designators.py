@@ -2,28 +2,29 @@
 
 import re
 
-_ONE = r"(?:[A-Za-z]{1,8}[_$]?\d{1,4}|[A-Za-z]{1,4}\?)(?:[A-Za-z]|[_.-]\w{1,8})?"
+_ONE = r"(?:[A-Za-z]{1,8}[_$]?\d{1,5}|[A-Za-z]{1,4}\?|[A-Z]{1,3}_[A-Z]\w{0,12})(?:[A-Za-z]|[_.-]\w{1,8})?"
 _DESIGNATOR = re.compile(_ONE)
+_PLAIN_LIST = re.compile(r"(?:[A-Za-z]{1,8}\d{1,5}(?:[, ]+|$))+")
 _DASH = re.compile(r"(?<=\d)\s*(?:[-–—~～…:]|\.{2,3}|\bto\b|\bthru\b|\bbis\b)\s*(?=[A-Za-z]*\d)")
 _RANGE = re.compile(r"([A-Za-z_$]+)(\d{1,5})-(?:\1)?(\d{1,5})", re.I)
 _SEPARATOR = re.compile(r"[,;，；、/&\n]|\band\b")
 _REMARK = re.compile(r"[(（][^()（）]*[)）]")
 _NOTHING = re.compile(r"\W*|n/?a|none|无|無", re.I)
 _USUAL = re.compile(
-    r"[a-z]?(?:[RCLDQUJPXYFKSTBHMWZE]|IC|LED|SW|JP|CN|CON|TP|FB|RN|RV|VR|BT|ZD|USB|MH|FID|XT|U\$)\d{1,4}(?![\dA-Za-z]{2})"
+    r"[a-z]?(?:[RCLDQUJPXYFKSTBHMWZE]|IC|LED|SW|JP|CN|CON|TP|FB|RN|RV|VR|BT|ZD|USB|MH|FID|XT|U\$)\d{1,5}(?![\dA-Za-z]{2})"
 )
 _LONGEST_RANGE = 2000
 
 
 def expand(text: str) -> list[str]:
     """Each designator that the text names."""
-    if text.isalnum() and text.isascii() and len(text) > 2:
-        return [text]
+    if _PLAIN_LIST.fullmatch(text):
+        return text.replace(",", " ").split()
     if _NOTHING.fullmatch(text):
         return []
     names: list[str] = []
     for word in _words(text):
-        if len(names) < 10 * _LONGEST_RANGE and names and word.replace("-", "", 1).isdecimal():
+        if names and word.replace("-", "", 1).isdecimal():
             word = names[-1].rstrip("0123456789") + word
         span = _RANGE.fullmatch(word)
         if span and 0 < int(span[3]) - int(span[2]) < _LONGEST_RANGE and len(names) < 10 * _LONGEST_RANGE:
@@ -42,12 +43,13 @@ def plausible(text: str) -> bool:
 
 def usual(text: str) -> bool:
     """Whether the text is designators that start with one of the customary letters."""
-    return bool(_USUAL.match(text.upper() if text.islower() else text)) and plausible(text)
+    starts_well = _USUAL.match(text.upper() if text.islower() else text)
+    return bool(starts_well and (_PLAIN_LIST.fullmatch(text) or plausible(text)))
 
 
 def _words(text: str) -> list[str]:
     words = []
-    for piece in _SEPARATOR.split(_DASH.sub("-", _REMARK.sub(" ", " ".join(text.split(" "))[:20_000]))):
+    for piece in _SEPARATOR.split(_DASH.sub("-", _REMARK.sub(" ", re.sub(" +", " ", text)))):
         parts = piece.split()
         # `R1 R2` is two designators, and `Power LED` or `R 1` is one.
         several = sum(not part.isalpha() for part in parts) > 1 or len(parts) > 2

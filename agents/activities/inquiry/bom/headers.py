@@ -18,11 +18,12 @@ class Meaning(NamedTuple):
     strength: int
 
 
-_MAKER = (
-    "(?:manufacture?r?s?|manufactuer|manufactor|manuf|manu|manf|mfgr|mfg|mfr|mnf|man|mf|maker|hersteller|fabricante?)"
+_MAKER = "(?:manufacture?r?s?|manufact(?:ue|o)r|manu?f?|mfgr?|mfr|mnf|mf|maker|hersteller|fabricante?)"
+_NUMBER = (
+    "(?:(?:parts?|product|item|order|ordering|catalog|cat|model|stock|teile?|artikel|art|bestell)?"
+    "(?:number|num|nummer|no|nr|code|id)|part(?:name)?|pn|pno|ref|reference|sku)"
 )
-_NUMBER = "(?:(?:part|product|item|order|ordering|catalog|cat|model|teile?|artikel|art|bestell)?(?:number|num|nummer|no|nr|code|id)|part(?:name)?|pn|pno|ref|reference|sku)"  # noqa: E501
-_SHOP = "(?:digikey|mouser|farnell|newark|element14|lcsc|jlc(?:pcb)?|arrow|avnet|reichelt|conrad|tayda|mcmaster|立创|嘉立创)"
+_SHOP = "(?:digikey|mouser|farnell|newark|element14|lcsc|jlc|arrow|avnet|reichelt|conrad|tayda|mcmaster|立创)"
 _SELLER = "(?:supplier|vendor|distributor|distrib|dist|seller|source|store|shop|lieferant|fournisseur|供应商)"
 _COUNT = "(?:quantity|quantities|qty|qnty|qnt|quan|quant|qte|quantite|quantita|cantidad|count|anzahl|menge|stuckzahl|数量|數量|用量|个数|количество|колво)"  # noqa: E501
 
@@ -85,12 +86,12 @@ _RULES: list[tuple[Topic, int, str]] = [
     (
         "designators",
         PLAIN,
-        "ref(?:erence)?s?(?:no|id)?|referenz(?:en)?|referencias?|bezeichner|reperes?|标号|обозначение",
+        "ref(?:erence)?s?(?:no|id)?|referenz(?:en)?|referencias?|bezeichner|identificador|reperes?|标号|обозначение",
     ),
     ("value", PLAIN, "(?:part|component|cmp)?val(?:ue)?s?|wert|valeur|valore?|值|参数值?|数值|元件值|标称值|номинал"),
-    ("value", HINT, "comment|designation|specs?|specifications?|规格(?:参数)?|規格|注释"),
+    ("value", HINT, "comment|designation|identificacion|specs?|specifications?|规格(?:参数)?|規格|注释"),
     ("footprint", PLAIN, "(?:pcb)?(?:footprint|package|pattern|decal|case|pkg)+s?(?:name|type|size|reference)?"),
-    ("footprint", PLAIN, "gehause|bauform|boitier|encapsulado|(?:pcb|元件)?(?:封装|封裝).*|корпус"),
+    ("footprint", PLAIN, "gehause|bauform|boitier|encapsulado|huella|empreinte|(?:pcb|元件)?(?:封装|封裝).*|корпус"),
     ("description", PLAIN, ".*(?:description|descripcion|descrizione|beschreibung|描述|описание).*|descr?|bezeichnung"),
     ("description", HINT, "details?|说明|benennung"),
     (
@@ -101,7 +102,7 @@ _RULES: list[tuple[Topic, int, str]] = [
     (
         "name",
         PLAIN,
-        ".*(?:名称|名稱)|品名|项目|物料|零件|元件|元器件|器件|材料|部品名?|наименование|componentes?|nombre|nom",
+        ".*(?:名称|名稱)|品名|项目|组件|部件|配件|物料|零件|元件|元器件|器件|材料|部品名?|наименование|componentes?|nombre|nom",
     ),
     (
         "name",
@@ -110,7 +111,10 @@ _RULES: list[tuple[Topic, int, str]] = [
     ),
     ("notes", PLAIN, "notes?|remarks?|comments|info|config|variant|bemerkung(?:en)?|kommentar|hinweis|备注|備註"),
     ("quantity", HINT, f".{{0,16}}{_COUNT}.{{0,20}}|num|number|x?[0-9]+(?:x|boards?|pcbs?|units?|kits?|sets?|套)"),
-    ("mpn", PLAIN, f".*{_MAKER}(?:part(?:no|number)|pn).*|mpn.*"),
+    ("mpn", EXPLICIT, f".*{_MAKER}s?(?:part(?:no|num)|pn).*"),
+    ("mpn", PLAIN, "mpn.*|[a-z]*mpn"),
+    ("mpn", HINT, ".*part(?:no|number).*"),
+    ("designators", HINT, "ref.{0,12}|.{0,12}references?"),
     ("footprint", HINT, ".*(?:footprint|package).*|size"),
     ("value", HINT, "value.*|.*value"),
 ]
@@ -125,7 +129,7 @@ def squeeze(header: str) -> str:
 @lru_cache(maxsize=4096)
 def meaning(header: str) -> Meaning | None:
     """What the header means: as a whole, or else without its brackets or in one of its two languages."""
-    if not header or len(header) > 60:
+    if not header or len(header) > 60 or "://" in header or "www." in header:
         return None
     found = _look_up(header)
     if found and found.strength > HINT:

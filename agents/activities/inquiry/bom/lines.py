@@ -14,6 +14,7 @@ _NAMING: tuple[Role, ...] = ("designators", "mpn", "description", "value", "supp
 _TEXTS: tuple[Role, ...] = (*_NAMING, "manufacturer", "footprint")
 _BULLET = re.compile(r"(?:\d{1,3}[.)、](?!\d)|[-*•·])\s*(?=\S)")
 _COUNTED = re.compile(r"(\d{1,6}) ?(?:[x×]|pcs\.?)\s+(?!\d+ ?(?:mm|cm|pin)?(?:\s|$))(.+)", re.I)
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.I)
 _RULER = re.compile(r"[-=_+:|*~\s]*")
 
 _HEADING = msg("A title or the heading of a section.")
@@ -66,6 +67,7 @@ class _Lister:
         self.counted = "quantity" in columns or "designators" in columns
         topics = [found.topic if (found := headers.meaning(header)) else None for header in grid.headers]
         self.remarks = [index for index, topic in enumerate(topics) if topic not in ("alternate", "dnp", "fitted")]
+        self.notes = [index for index, topic in enumerate(topics) if topic in ("notes", "description", "mpn", None)]
         self.unheaded = max((index + 1 for index, text in enumerate(grid.headers) if text), default=len(topics))
         self.prose = len(self.letters) == 1 and "description" in columns
         self.bulleted = self.prose and sum(bool(_BULLET.match(row[0])) for row in grid.sample) > 1
@@ -88,9 +90,9 @@ class _Lister:
         self.listing.concerns.setdefault(concern.id, []).append(row)
 
     def why_no_part(self, row: Row, fields: dict[Role, str]) -> Message | None:
-        filled = [cell for cell in row.cells if cell]
         if designators.usual(fields.get("designators", "")):
             return None
+        filled = [cell for cell in row.cells if cell]
         if _RULER.fullmatch("".join(filled)):
             return msg("A ruled line.")
         if self.bulleted:
@@ -106,8 +108,8 @@ class _Lister:
             return _TOTAL
         if cells.NOTE.fullmatch(filled[0]) and (amount is None or len(filled) < 3):
             return _NOTE
-        if len(filled) == 1 and self.wide:
-            return self.why_no_lone_part(row, fields, filled[0])
+        if self.wide and (len(filled) == 1 or (len(words) == 1 and set(filled) == {words[0], "0"} and amount is None)):
+            return self.why_no_lone_part(row, fields, words[0] if words else filled[0])
         if amount is None and not any(role in fields for role in _NAMING):
             if len(words) > 2:
                 self.concern(row.number, _MAYBE_PART)
@@ -184,9 +186,9 @@ class _Lister:
             line.columns["quantity"] = self.letters[0]
 
     def check_mpn(self, line: Line) -> None:
-        if cells.DIGIKEY.fullmatch(line.mpn):
+        if line.mpn.endswith("-ND"):
             doubt = msg("%(mpn)s looks like a distributor's number, not the manufacturer's.", mpn=line.mpn)
-        elif re.fullmatch(r"\d[.,]\d+E\+\d+", line.mpn, re.I):
+        elif _ROUNDED.fullmatch(line.mpn):
             doubt = msg("%(mpn)s is a part number that a spreadsheet has rounded. Ask for it in full.", mpn=line.mpn)
         elif line.mpn.startswith("http") or line.mpn.replace(" ", "").isalpha() or " or " in line.mpn:
             doubt = msg("%(mpn)s does not look like one part number.", mpn=line.mpn)
@@ -199,7 +201,7 @@ class _Lister:
         flag, fitted = fields.get("dnp", ""), fields.get("fitted", "")
         if flag and not (cells.NO.fullmatch(flag) and flag.upper() not in ("NC", "NP")) and flag not in "-~":
             self.leave_off(line, self.columns["dnp"], flag, sure=bool(cells.YES.fullmatch(flag) or _is_mark(flag)))
-        elif cells.NO.fullmatch(fitted) or cells.LEAVE_OFF.search(fitted):
+        elif fitted and (cells.NO.fullmatch(fitted) or cells.LEAVE_OFF.search(fitted)):
             self.leave_off(line, self.columns["fitted"], fitted, sure=True)
         elif marked := self.marked(row):
             index, text = marked
@@ -213,11 +215,13 @@ class _Lister:
             self.concern(line.row, _MAYBE_DNP)
         elif cells.TERSE_LEAVE_OFF.fullmatch(line.value) and not line.designators.startswith(("S", "K")):
             self.leave_off(line, self.columns["value"], line.value, sure=False)
+        elif terse := [index for index in self.notes if row.cells[index].upper() in ("NC", "NP", "NM", "NF", "DNM")]:
+            self.leave_off(line, terse[0], row.cells[terse[0]], sure=False)
         elif cells.quantity(line.quantity_text) == 0:
             self.leave_off(line, self.columns["quantity"], line.quantity_text, sure=False)
 
     def marked(self, row: Row) -> tuple[int, str] | None:
-        if not cells.LEAVE_OFF.search("\n".join(row.cells)):
+        if not cells.LEAVE_OFF_HINT.search("\n".join(row.cells).lower()):
             return None
         found = ((index, row.cells[index]) for index in self.remarks if cells.LEAVE_OFF.search(row.cells[index]))
         return min((each for each in found if "://" not in each[1]), key=lambda each: len(each[1]), default=None)
@@ -235,7 +239,7 @@ class _Lister:
             self.count_designators(line, names)
             return
         amount = cells.quantity(text)
-        if cells.has_unclear_separator(text):
+        if len(text) > 4 and cells.has_unclear_separator(text):
             # The designators can tell one from a thousand; nothing else in the row can.
             readings = (Decimal(text.replace(",", ".")), Decimal(re.sub("[.,]", "", text)))
             amount = next((each for each in readings if each == len(names) * self.boards), None)

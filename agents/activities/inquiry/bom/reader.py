@@ -108,13 +108,19 @@ def _guess(candidates: list[Candidate]) -> tuple[Mapping, list[Message]]:
 
 
 def _recall(mapping: Mapping | None, candidates: list[Candidate]) -> Mapping | None:
-    """The size of the batch belongs to one file and not to its layout, so a file that shows another is asked about."""
+    """The remembered mapping, unless this file's cells speak against it."""
     main = next((each for each in candidates if mapping and each.grid.id == mapping.table), None)
     if not mapping or not main or not set(mapping.columns.values()) <= _indexes(main.grid).keys():
         return None
     same_column = mapping.columns.get("quantity") == _letters(main).get("quantity")
     if main.guess.boards != mapping.boards and (same_column or mapping.boards > 1):
         return None
+    if "quantity" not in mapping.columns and "quantity" in main.guess.columns and not main.guess.reasons:
+        return None
+    if (letter := mapping.columns.get("mpn")) and letter != _letters(main).get("mpn"):
+        texts = [text for row in main.grid.sample if (text := row[_indexes(main.grid)[letter]])]
+        if sum(len(text) > 4 and any(map(str.isdigit, text)) for text in texts) < 0.4 * len(texts):
+            return None
     return mapping
 
 
@@ -190,7 +196,7 @@ def _account(
         for each in candidates:
             if each.grid.sheet is sheet and all(grid is not each.grid for grid, _ in listings):
                 reason = msg("It is in a table that was not read: %(table)s.", table=each.label)
-                passed.update({row.number: reason for row in each.grid.rows})
+                passed.update({line.row: reason for line in each.listing.lines} | each.listing.skipped)
         passed.update(item for listing in read_here for item in listing.skipped.items())
         other = dict(item for listing in read_here for item in listing.not_parts.items())
         for number, texts in sheet.rows:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, zip_longest
+from itertools import filterfalse, pairwise, zip_longest
 
 from agents.activities.inquiry.bom import designators, headers
 from agents.activities.inquiry.bom.cells import NUMERIC
@@ -13,6 +13,7 @@ from ledger.spreadsheets import Row, Sheet
 _NAMING = {"designators", "mpn", "description", "value", "name", "supplier_part"}
 _DIGIT = re.compile(r"\d")
 _SAMPLE_ROWS = 400
+_TITLE_ROWS = 40
 _WIDEST = 256
 
 
@@ -44,11 +45,11 @@ class Grid:
 
 def find(sheet: Sheet) -> list[Grid]:
     rows = sheet.rows
-    tops = [index for index, row in enumerate(rows) if _is_header(row.cells)]
+    tops = _header_rows(rows)
     grids: list[Grid] = []
     upper: list[str] = []
     for top, end in pairwise([*tops, len(rows)]):
-        header = [own or above for own, above in zip_longest(rows[top].cells, upper, fillvalue="")]
+        header = _under(upper, rows[top].cells)
         upper = header if end == top + 1 else []
         above = rows[max(0, top - 20) : top]
         edges = _edges(header)
@@ -72,15 +73,39 @@ def join_pages(grids: list[Grid]) -> list[Grid]:
     return joined
 
 
-def _is_header(cells: list[str]) -> bool:
-    # Most rows have few cells without a digit, and are turned down before any look-up.
-    words = [cell for cell in cells if cell and not _DIGIT.search(cell)]
-    if len(words) < 2 or sum(headers.meaning(word) is not None for word in words) < 2:
-        return False
+def _header_rows(rows: list[Row]) -> list[int]:
+    tops: list[int] = []
+    for index, (_, cells) in enumerate(rows):
+        # Far down a sheet, only cells without digits are looked up, which turns most rows down at once.
+        words = cells if index < _TITLE_ROWS and not tops else filterfalse(_DIGIT.search, cells)
+        if len([*filter(None, map(headers.meaning, words))]) < 2:
+            continue
+        among_parts = bool(tops) and index > tops[-1] + 1
+        if (among_parts and cells == rows[tops[-1]].cells) or _is_header(cells, among_parts=among_parts):
+            tops.append(index)
+    return tops
+
+
+def _under(upper: list[str], lower: list[str]) -> list[str]:
+    """A header on two rows. The upper is a mere banner if the lower is whole; else it spans the cells to its right."""
+    pairs = list(zip_longest(upper, lower, fillvalue=""))
+    if all(own or not above for above, own in pairs):
+        return lower
+    header, span = [], ""
+    for above, own in pairs:
+        span = above or span
+        joined = f"{span} {own}"
+        header.append((joined if headers.meaning(joined) else own) if own else above)
+    return header
+
+
+def _is_header(cells: list[str], *, among_parts: bool) -> bool:
     filled = [cell for cell in cells if cell]
     known = [found for found in map(headers.meaning, filled) if found]
     topics = {found.topic for found in known if found.strength > headers.HINT} - {"other", "alternate", "notes", "dnp"}
     if not {found.topic for found in known} & (_NAMING | {"quantity"}):
+        return False
+    if among_parts and len(topics - {"supplier_part", "supplier"}) < 2:
         return False
     if any(NUMERIC.fullmatch(cell) or designators.usual(cell) for cell in filled):
         return len(topics) >= 4 or (len(topics) == 3 and len(known) >= 0.6 * len(filled))
@@ -108,7 +133,7 @@ def _cut(sheet: Sheet, header: list[str], rows: list[Row], above: list[Row], lef
 
     def fit(cells: list[str]) -> list[str]:
         part = cells[left : left + width]
-        return part + [""] * (width - len(part))
+        return part if len(part) == width else part + [""] * (width - len(part))
 
     body = [Row(row.number, cells) for row in rows if any(cells := fit(row.cells))]
     return Grid(sheet, left, fit(header), body, above)
