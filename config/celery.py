@@ -21,11 +21,15 @@ def _configuration() -> dict[str, Any]:
         "worker_pool": "threads",
         "worker_concurrency": settings.WORKER_THREADS,
         "worker_enable_remote_control": False,
-        "broker_url": settings.BROKER_URL,
     }
     if settings.BROKER_URL == "memory://":
-        return common | {"broker_transport": "config.broker:Transport", "worker_prefetch_multiplier": 0}
+        return common | {
+            "broker_url": "memory://localhost/",  # Kombu warns of a URL without a host
+            "broker_transport": "config.broker:Transport",
+            "worker_prefetch_multiplier": 0,
+        }
     return common | {
+        "broker_url": settings.BROKER_URL,
         "worker_prefetch_multiplier": 1,
         # A worker waits out any outage, but a request that rings the bell must not hang on one.
         "broker_connection_max_retries": None,

@@ -1,7 +1,8 @@
 """Django's settings, read from `COUNTERSIGN_*` environment variables. docs/settings.md lists them."""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import django_stubs_ext
@@ -13,6 +14,8 @@ from config.secrets import stored_secret
 # Lets `ModelAdmin[Token]` and the like be written as the type checker wants them.
 django_stubs_ext.monkeypatch()
 
+_Number = TypeVar("_Number", int, float)
+
 env = environ.Env()
 env.prefix = "COUNTERSIGN_"
 
@@ -23,6 +26,21 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 def _secret(name: str) -> str:
     return env.str(name, "") or stored_secret(DATA_DIR / "secrets" / name.lower())
+
+
+def _number(name: str, default: _Number) -> _Number:
+    text = env.str(name, "") or str(default)
+    with suppress(ValueError):
+        if (number := type(default)(text)) > 0:
+            return number
+    raise ImproperlyConfigured(f'COUNTERSIGN_{name} is "{text}". Give a number above zero, as in {default}.')
+
+
+def _choice(name: str, default: str, *others: str) -> str:
+    choice: str = env.str(name, "").lower() or default
+    if choice not in (default, *others):
+        raise ImproperlyConfigured(f'COUNTERSIGN_{name} is "{choice}". Choose from: {", ".join([default, *others])}.')
+    return choice
 
 
 SECRET_KEY = _secret("SECRET_KEY")
@@ -38,17 +56,15 @@ ACTIVITIES: list[str] = [
     "agents.activities.supplier_invoice",
     *env.list("ACTIVITIES", default=[]),
 ]
-LEASE_SECONDS: int = env.int("LEASE_SECONDS", 60)
-SWEEP_SECONDS: float = env.float("SWEEP_SECONDS", 5.0)
-UPLOAD_LIMIT: int = env.int("UPLOAD_LIMIT", 25 * 1024 * 1024)
+LEASE_SECONDS = _number("LEASE_SECONDS", 60)
+SWEEP_SECONDS = _number("SWEEP_SECONDS", 5.0)
+UPLOAD_LIMIT = _number("UPLOAD_LIMIT", 25 * 1024 * 1024)
 
 MODEL: str = env.str("MODEL", "")
 MODEL_KEY: str = env.str("MODEL_KEY", "")
 MODEL_URL: str = env.str("MODEL_URL", "")
-MODEL_MODE: str = env.str("MODEL_MODE", "single")
-MODEL_TIMEOUT: float = env.float("MODEL_TIMEOUT", 45.0)
-if MODEL_MODE not in ("single", "open"):
-    raise ImproperlyConfigured(f'COUNTERSIGN_MODEL_MODE is "{MODEL_MODE}". Set it to "single" or "open".')
+MODEL_MODE = _choice("MODEL_MODE", "single", "open")
+MODEL_TIMEOUT = _number("MODEL_TIMEOUT", 45.0)
 
 # Addresses and transport
 
@@ -70,8 +86,8 @@ ALLOWED_HOSTS: list[str] = [
 ]
 CSRF_TRUSTED_ORIGINS = [BASE_URL]
 TRUSTED_PROXIES: list[str] = env.list("TRUSTED_PROXIES", default=["127.0.0.1"])
-WEB_THREADS: int = env.int("WEB_THREADS", 8)
-WORKER_THREADS: int = env.int("WORKER_THREADS", 4)
+WEB_THREADS = _number("WEB_THREADS", 8)
+WORKER_THREADS = _number("WORKER_THREADS", 4)
 
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BASE_URL.startswith("https:")
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
@@ -156,20 +172,20 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "/"
-SESSION_COOKIE_AGE: int = env.int("SESSION_SECONDS", 12 * 3600)
+SESSION_COOKIE_AGE = _number("SESSION_SECONDS", 12 * 3600)
 PASSWORD_RESET_TIMEOUT = 2 * 3600
 CSRF_FAILURE_VIEW = "config.errors.csrf_failure"
 
 # REST
 
-RATE_LIMIT: int = env.int("RATE_LIMIT", 6000)
+RATE_LIMIT = _number("RATE_LIMIT", 6000)
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["approvals.accounts.authentication.BearerAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["approvals.accounts.permissions.HasScope"],
     "DEFAULT_THROTTLE_CLASSES": ["approvals.api.throttles.TokenThrottle"],
     "DEFAULT_PAGINATION_CLASS": "approvals.api.paging.CursorPaging",
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser", "rest_framework.parsers.MultiPartParser"],
+    "DEFAULT_PARSER_CLASSES": ["approvals.api.parsers.JsonParser", "rest_framework.parsers.MultiPartParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "approvals.api.problems.handle",
@@ -183,8 +199,6 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1/",
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 
 # Database, broker and files
@@ -231,12 +245,12 @@ WHITENOISE_USE_FINDERS = True
 
 SMTP_CONFIGURED = bool(env.str("EMAIL_URL", ""))
 vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
-EMAIL_TIMEOUT: int = env.int("EMAIL_TIMEOUT", 20)
+EMAIL_TIMEOUT = _number("EMAIL_TIMEOUT", 20)
 DEFAULT_FROM_EMAIL: str = env.str("EMAIL_FROM", "countersign@localhost")
 
 # Language and time
 
-LANGUAGE_CODE: str = env.str("LANGUAGE", "en")
+LANGUAGE_CODE = _choice("LANGUAGE", "en", "zh-hans")
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [ROOT / "config" / "locale"]
 TIME_ZONE: str = env.str("TIME_ZONE", "UTC")
@@ -247,8 +261,8 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"text": {"()": "approvals.logs.TextFormatter"}, "json": {"()": "approvals.logs.JsonFormatter"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": env.str("LOG_FORMAT", "text").lower()}},
-    "root": {"handlers": ["stderr"], "level": env.str("LOG_LEVEL", "INFO").upper()},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _choice("LOG_FORMAT", "text", "json")}},
+    "root": {"handlers": ["stderr"], "level": _choice("LOG_LEVEL", "info", "debug", "warning", "error").upper()},
     # At INFO these report every request or task.
     "loggers": {name: {"level": "WARNING"} for name in ("celery", "django", "httpx", "httpx2", "uvicorn")},
 }

@@ -1,0 +1,72 @@
+import os
+import runpy
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+
+from config.secrets import stored_secret
+
+
+@pytest.fixture
+def read(monkeypatch, tmp_path):
+    def settings_with(**variables):
+        monkeypatch.delenv("COUNTERSIGN_DATABASE_URL", raising=False)
+        for name, value in {"DATA_DIR": str(tmp_path / "data"), **variables}.items():
+            monkeypatch.setenv(f"COUNTERSIGN_{name}", value)
+        return runpy.run_path(str(settings.ROOT / "config" / "settings.py"))
+
+    return settings_with
+
+
+def test_a_secret_is_private_and_the_same_for_all_who_start_together(tmp_path):
+    path = tmp_path / "secrets" / "key"
+    with ThreadPoolExecutor(16) as pool:
+        [secret] = set(pool.map(stored_secret, [path] * 16))
+    assert len(secret) >= 50
+    assert list(path.parent.iterdir()) == [path]
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_the_defaults_are_safe_and_the_secrets_last(read):
+    first, second = read(), read()
+    assert not first["DEBUG"]
+    assert not first["SMTP_CONFIGURED"]
+    assert set(first["ALLOWED_HOSTS"]) == {"localhost", "127.0.0.1", "[::1]"}
+    names = ("SECRET_KEY", "TRAIL_KEY", "WORKER_TOKEN")
+    assert len({found[name] for found in (first, second) for name in names}) == 3
+
+
+def test_production_is_chosen_by_urls(read):
+    found = read(
+        DATABASE_URL="postgres://u:p@127.0.0.1/books?sslmode=require", EMAIL_URL="smtp+tls://u:p@127.0.0.1:587"
+    )
+    assert found["DATABASES"]["default"]["OPTIONS"].keys() >= {"pool", "sslmode"}
+    assert (found["SMTP_CONFIGURED"], found["EMAIL_USE_TLS"], found["EMAIL_PORT"]) == (True, True, 587)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("BASE_URL", "books.example"),
+        ("BASE_URL", "https://books.example/countersign"),
+        ("DATABASE_URL", "mysql://127.0.0.1/books"),
+        ("MODEL_MODE", "both"),
+        ("LEASE_SECONDS", "1 minute"),
+        ("SWEEP_SECONDS", "0"),
+        ("LOG_FORMAT", "xml"),
+    ],
+)
+def test_a_bad_value_is_named(read, name, value):
+    with pytest.raises(ImproperlyConfigured, match=f"COUNTERSIGN_{name}"):
+        read(**{name: value})
+
+
+def test_the_deployment_check_is_clean_with_https(tmp_path):
+    variables = {"COUNTERSIGN_BASE_URL": "https://books.example", "COUNTERSIGN_DATA_DIR": str(tmp_path)}
+    command = [sys.executable, "manage.py", "check", "--deploy", "--fail-level=WARNING", "--settings=config.settings"]
+    done = subprocess.run(command, env=os.environ | variables, cwd=settings.ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
