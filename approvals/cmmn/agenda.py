@@ -7,25 +7,27 @@ from typing import Any
 from approvals import feel
 from approvals.cmmn import lifecycle, planning, reentry, sentries
 from approvals.cmmn.case import Case, Node
+from approvals.cmmn.conditions import NEVER
 from approvals.cmmn.errors import RunawayError
 from approvals.cmmn.lifecycle import State, Transition
 from approvals.cmmn.model import LISTENERS, Criterion, Item
 from approvals.cmmn.schedule import Schedule, schedule_text
 
-BASE_TRANSITIONS = 1000
-TRANSITIONS_PER_ITEM = 10
+# Only new instances can keep a step going, so they are what is capped. A large case gets room in proportion.
+SPARE_INSTANCES = 200
 
 
 class Agenda:
     def __init__(self, case: Case) -> None:
         self.case = case
-        self._first = len(case.transitions)
-        self._limit = BASE_TRANSITIONS + TRANSITIONS_PER_ITEM * len(case.model.items)
+        self._first = len(case.nodes)
+        self._room = SPARE_INSTANCES + len(case.model.items) + sum(node.live for node in case.nodes)
 
     def settle(self) -> None:
         """Run until nothing moves. Exit goes before entry, and both go before completion."""
-        while self._exit_one() or self._enter_all() or self._enter_held() or self._complete_one():
-            pass
+        self._exit_all()
+        while self._enter_all() or self._enter_held() or self._complete_one():
+            self._exit_all()
         self._set_timers()
         reentry.forget_settled(self.case)
 
@@ -48,6 +50,8 @@ class Agenda:
     def create(self, stage: Node, *items: Item) -> list[Node]:
         # All exist before any is announced, so that each hears of its siblings.
         nodes = [self.case.add(item, stage) for item in items]
+        if len(self.case.nodes) - self._first > self._room:
+            raise self._runaway()
         for node in nodes:
             node.required = self.case.holds(node.item.required)
             if node.item.kind == "stage":
@@ -80,14 +84,15 @@ class Agenda:
         stages = [self._reopen(item.stage) for item in plan.roots]
         reentry.rewind(self.case, plan)
         for item, stage in zip(plan.roots, stages, strict=True):
-            reentry.recall(self.case, plan, item, stage)
+            reentry.recall(self.case, item, stage)
             self.create(stage, item)
 
     def _reopen(self, stage_id: str) -> Node:
-        """The stage's latest instance or, if that has ended, a new one with no children yet."""
+        """The stage's latest instance if that is under way, or else a new one with no children yet."""
         latest = self.case.instances(stage_id)[-1]
-        if latest.live:
+        if latest.under_way:
             return latest
+        self.end(latest)
         [stage] = self.create(self._reopen(latest.item.stage), latest.item)
         self._shift(stage, "start")
         return stage
@@ -104,16 +109,14 @@ class Agenda:
 
     def _record(self, node: Node, name: str, source: State | None, through: Criterion | None = None) -> None:
         self.case.transitions.append(Transition(node.id, node.item.id or None, name, source, node.state))
-        if len(self.case.transitions) - self._first > self._limit:
-            raise self._runaway()
         sentries.announce(self.case, ("item", node.item.id, name), node, through)
 
     def _runaway(self) -> RunawayError:
-        [(instance_of, _)] = Counter(each.item for each in self.case.transitions[self._first :]).most_common(1)
-        item = self.case.model.items.get(instance_of or "", self.case.model.plan)
+        created = Counter(node.item for node in self.case.nodes[self._first :])
+        item = max(created, key=lambda each: (each.repetition is not NEVER, created[each]))
         return RunawayError(
-            f"'{item.name}' (line {item.line}) repeats without end: the case made {self._limit:,} transitions "
-            "in one step. Give the repetition rule a condition that turns false, or something to wait for."
+            f"'{item.name}' (line {item.line}) repeats without end: one step made {created[item]:,} instances of it. "
+            "Give its repetition rule a condition that turns false, or give it something to wait for."
         )
 
     def _begin(self, node: Node) -> None:
@@ -151,6 +154,10 @@ class Agenda:
         elif item.is_work and not item.entry and name != "exit" and self.case.holds(item.repetition):
             self.create(stage, item)
 
+    def _exit_all(self) -> None:
+        while self._exit_one():
+            pass
+
     def _exit_one(self) -> bool:
         for node in self.case.nodes:
             if not node.item.exit or not node.live or (node is self.case.root and node.state != "active"):
@@ -166,7 +173,7 @@ class Agenda:
             children = self.case.children(stage)
             waiting = [child for child in children if child.waiting]
             for child in waiting:
-                moved |= child.state == "available" and self._try_entry(stage, child, reentry.awake(self.case, child))
+                moved |= self._try_entry(stage, child, reentry.awake(self.case, child))
             entered = {child.item for child in children} - {child.item for child in waiting}
             for item in self.case.model.children(stage.item.id):
                 moved |= item in entered and self._try_repetition(stage, item)
@@ -180,6 +187,8 @@ class Agenda:
 
     def _try_entry(self, stage: Node, node: Node, criteria: tuple[Criterion, ...]) -> bool:
         item = node.item
+        if node.state != "available":
+            return False
         if item.entry and not reentry.skips_criteria(self.case, item):
             criterion = sentries.satisfied(self.case, stage, criteria)
             if criterion is None:
@@ -192,14 +201,17 @@ class Agenda:
         return True
 
     def _try_repetition(self, stage: Node, item: Item) -> bool:
-        if item.repetition.test is False or item.kind in LISTENERS:
+        if stage.state != "active" or item.repetition is NEVER or item.kind in LISTENERS:
             return False
         criterion = sentries.satisfied(self.case, stage, (each for each in item.entry if each.on_parts))
         if criterion is None:
             return False
         stage.heard -= criterion.keys
         if self.case.holds(item.repetition):
-            self._enter(*self.create(stage, item))
+            [node] = self.create(stage, item)
+            self._exit_all()
+            if node.live:
+                self._enter(node)
         return True
 
     def _enter(self, node: Node) -> None:
@@ -209,6 +221,7 @@ class Agenda:
             self.move(node, "occur")
         else:
             self.move(node, "enable" if self.case.holds(node.item.manual) else "start")
+        self._exit_all()
 
     def _complete_one(self) -> bool:
         for stage in reversed(self._active_stages()):

@@ -8,7 +8,7 @@ from typing import Any
 from approvals import feel
 from approvals.cmmn.conditions import Condition
 from approvals.cmmn.lifecycle import ENDED, State, Transition
-from approvals.cmmn.model import PLAN, Event, Item, Model, PartKey
+from approvals.cmmn.model import PLAN, Item, Model, PartKey
 
 FORMAT = 1
 
@@ -44,6 +44,10 @@ class Node:
     def working(self) -> bool:
         return "active" in (self.state, self.resumes_to)
 
+    @property
+    def under_way(self) -> bool:
+        return self.working or self.state == "failed"
+
 
 _OPTIONAL = ("required", "resumes_to", "suspended_by_parent", "armed", "schedule", "occurrence")
 
@@ -64,8 +68,8 @@ class Case:
     variables: dict[str, Any] = field(default_factory=dict)
     nodes: list[Node] = field(default_factory=list)
     """Oldest first. A node's id is its index, and the plan model's is 0."""
-    history: set[Event] = field(default_factory=set)
-    """The events that on-parts have heard, which re-entry may have to recall."""
+    history: set[PartKey] = field(default_factory=set)
+    """Every on-part that has happened, spent or not, which re-entry may have to recall."""
     redo: dict[str, Redo] = field(default_factory=dict)
     transitions: list[Transition] = field(default_factory=list)
     now: datetime | None = None
@@ -118,7 +122,7 @@ class Case:
             "gated": self.gated,
             "variables": {name: feel.dump(value) for name, value in sorted(self.variables.items())},
             "instances": [_dump_node(node) for node in self.nodes],
-            "history": [list(event) for event in sorted(self.history)],
+            "history": [list(key) for key in sorted(self.history)],
             "redo": {item: [redo.named, list(redo.behind)] for item, redo in sorted(self.redo.items())},
         }
 
@@ -131,7 +135,7 @@ class Case:
             gated=data["gated"],
             variables={name: feel.load(value) for name, value in data["variables"].items()},
             nodes=[_load_node(model, index, node) for index, node in enumerate(data["instances"])],
-            history={(origin, source, name) for origin, source, name in data["history"]},
+            history=set(map(tuple, data["history"])),
             redo={item: Redo(named, tuple(behind)) for item, (named, behind) in data["redo"].items()},
         )
 
@@ -148,6 +152,6 @@ def _load_node(model: Model, index: int, data: dict[str, Any]) -> Node:
     item = model.plan if data["item"] == PLAN else model.items.get(data["item"])
     if item is None:
         raise ValueError(f"the saved case has an instance of {data['item']!r}, which is not in this model")
-    heard = frozenset((owner, criterion, part) for owner, criterion, part in data.get("heard", ()))
+    heard = frozenset(map(tuple, data.get("heard", ())))
     optional = {name: data[name] for name in _OPTIONAL if name in data}
     return Node(index, item, data["parent"], data["state"], heard=heard, **optional)

@@ -1,4 +1,4 @@
-"""Vendors' extensions. One that would change what the case does, and that we don't run, is an error."""
+"""What a file may hold that is not run. A vendor's extension that would change what the case does is an error."""
 
 from approvals.cmmn.document import Document
 from approvals.xmltree import Element, local_name, namespace
@@ -44,6 +44,17 @@ def report_extensions(document: Document, case: Element) -> None:
             if not namespace(name).startswith(_DRAWING_NAMESPACES) and local_name(name) not in _RUN | _INERT:
                 where = f"<{local_name(element.tag)}>"
                 document.report(element, f"the extension {_spelling(element, name)} on {where} is not run; remove it")
+
+
+def report_unused(document: Document, case: Element) -> None:
+    """The standard's roles and parameters are the host's business, and a file has one case."""
+    for other in document.root.children("case")[1:]:
+        document.report(other, "only the file's first case is read", "info")
+    for element in document.walk(case):
+        if element.get("performerRef") or element.get("authorizedRoleRefs"):
+            document.report(element, "roles in the model do not decide who may act", "info")
+        if element.children("parameterMapping"):
+            document.report(element, "parameter mappings are not run", "info")
 
 
 def _spelling(element: Element, name: str) -> str:

@@ -51,6 +51,10 @@ class OnPart:
     """When set, only an exit through this criterion or sentry counts."""
 
     @property
+    def owner(self) -> str:
+        return self.key[0]
+
+    @property
     def event(self) -> Event:
         return (self.origin, self.source, self.name)
 

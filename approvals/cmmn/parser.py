@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from types import MappingProxyType
 
 from approvals import feel
@@ -9,15 +10,16 @@ from approvals.cmmn.conditions import NEVER, Condition, compile_expression
 from approvals.cmmn.criteria import CriteriaReader
 from approvals.cmmn.document import Document, bare, flag, text_of
 from approvals.cmmn.errors import CmmnParseError
-from approvals.cmmn.extensions import report_extensions
+from approvals.cmmn.extensions import report_extensions, report_unused
 from approvals.cmmn.model import LISTENERS, PLAN, Item, Model
 from approvals.cmmn.outline import Outline, Place, Slot
-from approvals.cmmn.schedule import Schedule
+from approvals.cmmn.schedule import Schedule, schedule_text
 from approvals.xmltree import Element
 
 _CALLED = {"decision_task": "decision", "process_task": "process", "case_task": "case"}
 # How a timer begins that was meant as ISO 8601, or as cron; "2026-13-01" would otherwise pass as subtraction.
 _LITERAL_TIMER = re.compile(r"[\d*]|R\d*/|-?PT?(\d|$)", re.IGNORECASE)
+_ANY_MOMENT = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 def parse(data: bytes) -> Model:
@@ -46,6 +48,7 @@ def parse(data: bytes) -> Model:
     for slot in outline.slots.values():
         _check(document, slot, items[slot.id])
     report_extensions(document, case)
+    report_unused(document, case)
     return Model(name, root, MappingProxyType(items), files, frozenset(document.names), document.diagnostics)
 
 
@@ -121,9 +124,9 @@ def _timer(document: Document, definition: Element) -> str | feel.Expression | N
         if _LITERAL_TIMER.match(text):
             return Schedule.parse(text).text
         expression = compile_expression(text)
-        if not expression.names and isinstance(constant := expression.evaluate({}), str):
-            return Schedule.parse(constant).text
-    except (ValueError, feel.FeelSyntaxError) as error:
+        if not expression.names and not schedule_text(expression, {}, _ANY_MOMENT):
+            raise ValueError("it gives no date, date-time, duration or repeat")
+    except (ValueError, feel.FeelError) as error:
         document.report(definition, f"the timer '{text}' cannot be run: {error}")
         return None
     document.names |= expression.names

@@ -90,9 +90,10 @@ class Runtime:
     def waits_for(self, instance_id: int) -> tuple[Awaited, ...]:
         """The unmet parts of all of an available instance's entry criteria."""
         case = self._case
-        if not 0 < instance_id < len(case.nodes) or not (node := case.nodes[instance_id]).waiting:
+        if not 0 < instance_id < len(case.nodes):
             return ()
-        rework = (Awaited(item.name, "complete", "", item.id) for item in reentry.rework_before(case, node.item))
+        node = case.nodes[instance_id]
+        rework = (Awaited(item.name, "complete", "", item.id) for item in reentry.rework_before(case, node))
         return tuple(dict.fromkeys(sentries.unmet(case, node))) or tuple(rework)
 
     def timers(self) -> list[Timer]:

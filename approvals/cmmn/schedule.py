@@ -4,7 +4,7 @@ import calendar
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from typing import Any
 
@@ -18,6 +18,8 @@ _DURATION = re.compile(
 _REPEAT = re.compile(r"R(\d{0,9})")
 _EXAMPLES = "such as 2026-03-01, 2026-03-01T09:00:00Z or P3D"
 _MAX_DAYS = 1000 * 366
+# With the longest period on either side, a due date stays inside the calendar.
+_YEARS = range(1900, 8001)
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Schedule:
     @classmethod
     def parse(cls, text: str) -> "Schedule":
         """Raises ValueError."""
+        if "*" in text or "?" in text:
+            raise ValueError(f"'{text}' is a cron expression; write an ISO 8601 repeat, such as R/PT5M")
         head, *rest = parts = [part.strip() for part in text.upper().split("/")]
         repeat = _REPEAT.fullmatch(head) if rest else None
         if repeat is None:
@@ -136,13 +140,17 @@ def schedule_text(timer: str | feel.Expression, variables: Mapping[str, Any], no
     if isinstance(timer, str):
         return timer
     value = timer.evaluate(variables, now=now)
-    text = value.isoformat() if isinstance(value, date) else feel.evaluate("string(value)", {"value": value})
-    if not isinstance(text, str):
-        return ""
     try:
-        return Schedule.parse(text).text
+        match value:
+            case feel.DateTime():
+                return Schedule.parse(feel.to_python(value).isoformat()).text
+            case feel.DaysDuration() if value.seconds < 0:
+                return "PT0S"
+            case str() | feel.Date() | feel.DaysDuration() | feel.MonthsDuration():
+                return Schedule.parse(str(value)).text
     except ValueError:
-        return ""
+        pass
+    return ""
 
 
 def _point(text: str) -> datetime | Period:
@@ -153,6 +161,9 @@ def _point(text: str) -> datetime | Period:
             raise ValueError(f"'{text}' is longer than a thousand years")
         return period
     try:
-        return datetime.fromisoformat(text)
+        moment = datetime.fromisoformat(text)
     except ValueError:
         raise ValueError(f"'{text}' is not an ISO 8601 date, date-time or duration, {_EXAMPLES}") from None
+    if moment.year not in _YEARS:
+        raise ValueError(f"'{text}' is not between the years {_YEARS[0]} and {_YEARS[-1]}")
+    return moment

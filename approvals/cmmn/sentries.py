@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import assert_never
 
+from approvals import feel
 from approvals.cmmn.case import Case, Node
 from approvals.cmmn.model import Criterion, Event, Model, OnPart, Watcher
 
@@ -24,10 +25,10 @@ def announce(case: Case, event: Event, source: Node | None = None, through: Crit
     watchers = case.model.watchers.get(event)
     if not watchers:
         return
-    case.history.add(event)
     lineage = {node.item.id: node for node in (source, *case.ancestors(source))} if source else {}
     for watcher in watchers:
         if not watcher.part.exit_ref or (through and watcher.part.exit_ref in through.refs):
+            case.history.add(watcher.part.key)
             for node in _hearers(case, case.root, watcher, 0, lineage):
                 node.heard |= {watcher.part.key}
 
@@ -60,11 +61,14 @@ def satisfied(case: Case, hearer: Node, criteria: Iterable[Criterion]) -> Criter
 
 
 def unmet(case: Case, node: Node) -> Iterator[Awaited]:
-    heard = case.parent(node).heard
-    for criterion in node.item.entry:
-        yield from (_awaited(case.model, part) for part in criterion.on_parts if part.key not in heard)
-        if not case.holds(criterion.condition):
-            yield Awaited("", "", criterion.condition.text)
+    if node.waiting:
+        heard = case.parent(node).heard
+        for criterion in node.item.entry:
+            yield from (_awaited(case.model, part) for part in criterion.on_parts if part.key not in heard)
+            if not case.holds(criterion.condition):
+                yield Awaited("", "", criterion.condition.text)
+    elif node.state == "available" and not node.schedule and isinstance(node.item.timer, feel.Expression):
+        yield Awaited("", "", node.item.timer.text)
 
 
 def _awaited(model: Model, part: OnPart) -> Awaited:
