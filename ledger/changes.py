@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from ledger import stored
+from ledger import bulk, stored
 from ledger.dictionary import Table, Values
 from ledger.models import Change, Release
 
@@ -32,14 +32,6 @@ def record(release: Release, table: Table, before: Mapping[Any, Values | None]) 
     """Record the rows with these primary keys. They are read back, so `after` is what the database really holds."""
     for batch in stored.batches(before):
         after = dict(stored.read(table, table.released.filter(pk__in=batch).order_by()))
-        Change.objects.bulk_create(
-            Change(
-                release_id=release.pk,
-                address=table.address,
-                key={name: after[pk][name] for name in table.key},
-                row_id=row_id(pk),
-                before=before[pk],
-                after=after[pk],
-            )
-            for pk in batch
-        )
+        keys = {pk: {name: values[name] for name in table.key} for pk, values in after.items()}
+        rows = ((release.pk, table.address, keys[pk], row_id(pk), before[pk], after[pk]) for pk in batch)
+        bulk.insert(Change, ["release", "address", "key", "row_id", "before", "after"], rows)

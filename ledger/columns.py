@@ -101,8 +101,8 @@ class Column:
         default = self.field.default if self.field.has_default() else self.field.db_default
         if default is models.NOT_PROVIDED:
             return "" if self.is_string and not self.field.null else None
-        if default in (dict, list):
-            return default()
+        if default is dict or default is list:
+            return self.field.get_default()
         if self.referenced or callable(default) or hasattr(default, "resolve_expression"):
             return None
         return self.to_json(self.field.to_python(default))
@@ -117,6 +117,8 @@ class Column:
         """The canonical JSON form of a value, or a refusal that gives the remedy."""
         if isinstance(value, str):
             value = value.strip()
+            if value and self._is_free_text and value.isprintable():
+                return value
         if value is None or value == "":
             return self._blank()
         try:
@@ -167,9 +169,18 @@ class Column:
         return isinstance(self.field, models.CharField | models.TextField)
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Whether what the database gives is the JSON form already."""
+        return self.is_string or self.kind in ("integer", "boolean", "json")
+
+    @cached_property
     def points_at_pk(self) -> bool:
         """False for a reference with a `to_field`."""
         return isinstance(self.field, models.ForeignKey) and self.field.target_field.primary_key
+
+    @cached_property
+    def _is_free_text(self) -> bool:
+        return self.is_string and not self.choices and not self.field.validators
 
     @cached_property
     def _places(self) -> int:
@@ -180,7 +191,9 @@ class Column:
             return None
         if self.field.blank and self.is_string:
             return ""
-        if self.required or self.default is None:
+        if self.field.has_default() and not self.referenced:
+            return self.to_json(self.field.to_python(self.field.get_default()))
+        if self.default is None or self.required:
             raise RefusalError(msg("It cannot be empty. Fill it in."), code="invalid")
         return self.default
 
@@ -207,16 +220,17 @@ class Column:
                 read = _json(value)
             case _:
                 assert_never(self.kind)
-        self.field.run_validators(read)
+        if self.field.validators:
+            self.field.run_validators(read)
         return self.to_json(read)
 
     def _reference(self, value: object) -> Any:
         assert self.referenced  # noqa: S101
         target = self.referenced
-        if isinstance(value, str) and len(target.key) > 1:
+        if isinstance(value, str) and len(target.key_leaves) > 1:
             value = _json(value)  # A form sends `key_text`.
         whole = len(target.key) > 1 or (isinstance(value, dict) and tuple(value) == target.key)
-        return target.reference(target.clean_key(value if whole else target.key_of(value)))
+        return target.reference(target.clean_key(value)) if whole else target.key_columns[0].clean(value)
 
     def _choice(self, value: object) -> Any:
         typed = str(value)
@@ -230,7 +244,8 @@ class Column:
 
     def _decimal(self, value: object) -> Decimal:
         number = Decimal(_without_zeros(spellings.number(value, places=self._places)))
-        if len(number.as_tuple().digits) > SQLITE_DIGITS and connection.vendor == "sqlite":
+        is_long = len(number.as_tuple().digits) > SQLITE_DIGITS
+        if is_long and isinstance(self.field, models.DecimalField) and connection.vendor == "sqlite":
             raise RefusalError(msg("Use at most %(limit)s digits.", limit=SQLITE_DIGITS))
         return number
 

@@ -115,7 +115,7 @@ def _resolve_table(
                 rebased.append(row)
             case _:
                 assert_never(choice)
-    drafts.store(rebased)
+    drafts.store(draft, rebased)
     drafts.drop(draft, table.address, withdrawn, author)
 
 

@@ -118,6 +118,8 @@ class Table:
 
     def flat_key(self, key: Mapping[str, Any]) -> list[Any]:
         """The key's value for each of `key_leaves`."""
+        if len(self.key_leaves) == len(self.key):
+            return [key[name] for name in self.key]
         return [part for column in self.key_columns for part in column.to_leaves(key[column.name])]
 
     def reference(self, key: Key) -> Any:
@@ -188,7 +190,7 @@ def tables() -> list[Table]:
 
 
 def _is_editable(field: "models.Field[Any, Any]") -> bool:
-    unwritable = models.AutoField | models.FileField | models.BinaryField
+    unwritable = (models.AutoField, models.FileField, models.BinaryField)
     return field.editable and not field.auto_created and not isinstance(field, unwritable)
 
 

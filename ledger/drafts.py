@@ -4,12 +4,13 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias, overload
 
-from django.db import models, transaction
+from django.db import connection, models, transaction
 from django.db.models import Q, QuerySet
 
-from ledger import cells, dictionary, stored
+from ledger import bulk, cells, dictionary, stored
 from ledger.cells import Author, Source
 from ledger.dictionary import Key, Table, Values
 from ledger.messages import msg
@@ -82,7 +83,7 @@ def write(
         writing.add(text, row, drafted.get(text), released.get(text))
     # No savepoint: every refusal has been raised by now.
     with transaction.atomic(savepoint=False):
-        store(writing.touched)
+        store(draft, writing.touched)
         if writing.revised:
             draft.last_position += len(writing.written.created)
             revise(draft, [address])
@@ -172,10 +173,12 @@ def revise(draft: Draft, addresses: Iterable[str]) -> None:
     draft.save(update_fields=["revisions", "last_position"])
 
 
-def store(touched: Iterable[DraftRow]) -> None:
-    # An upsert, because `bulk_update` builds a CASE for every cell and is many times slower.
-    for batch in stored.batches(touched):
-        DraftRow.objects.bulk_create(batch, update_conflicts=True, unique_fields=["pk"], update_fields=_REWRITTEN)
+def store(draft: Draft, touched: Iterable[DraftRow]) -> None:
+    draft_id = Draft._meta.pk.get_db_prep_value(draft.pk, connection)
+    names = ("address", "key", "key_text", "position", *_REWRITTEN)
+    cells_of = attrgetter(*names)
+    for batch in stored.batches((draft_id, *cells_of(row)) for row in touched):
+        bulk.insert(DraftRow, ["draft", *names], batch, unique=["draft", "address", "key_text"], update=_REWRITTEN)
 
 
 def describe(table: Table, row: DraftRow, current: stored.Released | None, review: Review | None) -> None:

@@ -10,6 +10,7 @@ from django.utils import timezone
 from ledger.messages import msg
 from ledger.refusals import RefusalError
 
+_MAX_CHARACTERS = 100
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?")
 _GROUPED = re.compile(
     r"(?P<whole>[+-]?[1-9]\d{0,2}(?P<mark>[,. '’])\d{3}(?:(?P=mark)\d{3})*)(?:(?!(?P=mark))[.,](?P<fraction>\d+))?"
@@ -28,8 +29,8 @@ def number(value: object, *, places: int) -> Decimal:
     """`places` is how many decimals the column holds, which settles whether `1,250` can be a fraction."""
     text = _folded(value)
     lone = _ONE_MARK.fullmatch(text) if isinstance(value, str) else None
-    if lone and (places >= 3 if lone["mark"] == "," else places == 0):
-        raise RefusalError(msg("It can be read in two ways. Leave out the thousands separator, and use a point."))
+    if lone and (places >= 3 if lone["mark"] == "," else places < 3):
+        raise RefusalError(msg("It can be read in two ways. Write it like 1250 or 1.25."))
     if _PLAIN.fullmatch(text):
         return Decimal(text)
     if grouped := _GROUPED.fullmatch(text):
@@ -88,6 +89,8 @@ def _date_parts(text: str) -> tuple[int, int, int] | None:
 
 def _folded(value: object) -> str:
     text = str(value)
+    if len(text) > _MAX_CHARACTERS:
+        return ""
     if not text.isascii():
         # Full-width digits and narrow spaces become plain ones. A superscript must not: 10² is not 102.
         text = "".join(c if unicodedata.category(c) == "No" else unicodedata.normalize("NFKC", c) for c in text)

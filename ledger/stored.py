@@ -33,20 +33,27 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
 def read(table: Table, queryset: QuerySet[Any], names: Iterable[str] | None = None) -> Iterator[Released]:
     """The rows in JSON form, in one query: a reference's key comes through joins."""
     columns = [table.columns[name] for name in (table.columns if names is None else names)]
-    for row in queryset.values_list("pk", *(path for column in columns for path, _leaf in column.leaves)):
+    blank = dict.fromkeys(column.name for column in columns)
+    plain = [column.name for column in columns if column.is_plain]
+    others = [column for column in columns if not column.is_plain]
+    for pk, *row in queryset.values_list("pk", *plain, *(path for column in others for path, _leaf in column.leaves)):
         cells = iter(row)
-        yield Released(next(cells), {column.name: column.from_leaves(cells) for column in columns})
+        values: Values = blank | dict(zip(plain, cells, strict=False))
+        for column in others:
+            values[column.name] = column.from_leaves(cells)
+        yield Released(pk, values)
 
 
 def released(table: Table, keys: Iterable[Key], names: Iterable[str] | None = None) -> dict[str, Released]:
     """The released rows with these canonical keys, by key text."""
     found: dict[str, Released] = {}
     for batch in batches(keys):
-        wanted = {table.key_text(key) for key in batch}
         # One IN per part of the key can use the key's index. It may match other combinations too, which are left out.
         parts = zip(table.key_leaves, zip(*map(table.flat_key, batch), strict=True), strict=True)
         where = {f"{path}__in": [leaf.to_python(each) for each in set(values)] for (path, leaf), values in parts}
-        for row in read(table, table.released.filter(**where).order_by(), names):
+        rows = list(read(table, table.released.filter(**where).order_by(), names))
+        wanted = {table.key_text(key) for key in batch} if rows else ()
+        for row in rows:
             if (text := table.key_text(row.values)) in wanted and found.setdefault(text, row).pk != row.pk:
                 raise _ambiguous(table, row.values)
     return found
@@ -83,14 +90,17 @@ def overlaid(table: Table, values: Values, current: Released | None) -> Values:
 
 
 def overlay(table: Table, rows: list[Proposal]) -> list[Values]:
-    """`overlaid` for a batch. A new row has nothing under it, so it costs no query."""
-    found = released(table, (row.values for row in rows if row.base is not None))
+    """`overlaid` for a batch."""
+    found = released(table, (row.values for row in rows))
     return [overlaid(table, row.values, found.get(row.key_text)) for row in rows]
 
 
 def search_text(table: Table, values: Values) -> str:
-    parts = (part for column in table.search_columns for part in column.to_leaves(values[column.name]))
-    return " ".join(str(part) for part in parts if part not in (None, "")).casefold()
+    parts = []
+    for column in table.search_columns:
+        if (value := values[column.name]) not in (None, ""):
+            parts += column.to_leaves(value) if isinstance(value, dict) else [value]
+    return " ".join(map(str, parts)).casefold()
 
 
 def words(search: str) -> list[str]:

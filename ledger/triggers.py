@@ -1,11 +1,14 @@
 """Database triggers that keep a table append-only, whoever connects."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
-from django.db import router, transaction
+from django.apps.registry import Apps
+from django.db import connections, router, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.operations.base import Operation
 from django.db.migrations.state import ProjectState
 
@@ -53,6 +56,19 @@ class AppendOnly(Operation):
         if router.allow_migrate_model(schema_editor.connection.alias, model):
             for statement in _unguard(schema_editor.connection, model._meta.db_table):
                 schema_editor.execute(statement, None)
+
+
+def restore(*, using: str, plan: Sequence[object] = (), apps: Apps | None = None, **kwargs: Any) -> None:
+    """After `migrate`: SQLite alters a table by making it anew, which loses its triggers."""
+    connection = connections[using]
+    if not plan or not apps or connection.vendor != "sqlite":
+        return
+    loader = MigrationLoader(connection)
+    tables = {(model._meta.app_label, model._meta.model_name): model._meta.db_table for model in apps.get_models()}
+    for key in loader.applied_migrations.keys() & loader.graph.nodes.keys():
+        for operation in loader.get_migration(*key).operations:
+            if isinstance(operation, AppendOnly) and (table := tables.get((key[0], operation.model_name.lower()))):
+                _run(connection, _guard(connection, table))
 
 
 def guarded_tables(connection: BaseDatabaseWrapper) -> list[str]:
