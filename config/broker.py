@@ -8,7 +8,7 @@ from kombu.transport import memory
 class Channel(memory.Channel):
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         # Blocking on one queue starves no other, since the worker consumes only one.
-        return self._queue_for(queue).get(timeout=0.5)  # type: ignore[attr-defined]
+        return self._queue_for(queue).get(timeout=0.5)
 
 
 class Transport(memory.Transport):

@@ -76,7 +76,8 @@ class Worker(Service):
         self._worker.start()
 
     def stop(self) -> None:
-        state.should_stop = 0  # the exit code, as Celery's own handler of SIGTERM sets it
+        # The exit code, as Celery's own handler of SIGTERM sets it.
+        state.should_stop = 0  # type: ignore[assignment]
 
 
 class Sweep(Service):

@@ -81,7 +81,7 @@ BASE_URL = _address("BASE_URL", "http://127.0.0.1:8000")
 API_URL = _address("API_URL", BASE_URL)
 ALLOWED_HOSTS: list[str] = [
     *("localhost", "127.0.0.1", "[::1]"),
-    *(urlsplit(url).hostname for url in (BASE_URL, API_URL)),
+    *(str(urlsplit(url).hostname) for url in (BASE_URL, API_URL)),
     *env.list("ALLOWED_HOSTS", default=[]),
 ]
 CSRF_TRUSTED_ORIGINS = [BASE_URL]
@@ -164,6 +164,8 @@ TEMPLATES = [
 # Signing in
 
 AUTHENTICATION_BACKENDS = ["approvals.accounts.backends.PeopleBackend"]
+# Memory-hard, and a quarter of PBKDF2's processor time, which a first start spends once for each account.
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.ScryptPasswordHasher"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},

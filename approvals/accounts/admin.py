@@ -58,7 +58,9 @@ class TokenAdmin(admin.ModelAdmin[Token]):
         return False
 
     def get_fields(self, request: HttpRequest, obj: Token | None = None) -> Sequence[str]:  # type: ignore[override]
-        return [*self.list_display, "created_at", "revoked_at"] if obj else TokenForm.Meta.fields
+        if obj is None:
+            return TokenForm.Meta.fields
+        return ["prefix", "user", "name", "scope_list", "created_at", "used_at", "expires_at", "revoked_at"]
 
     def save_model(self, request: HttpRequest, obj: Token, form: Any, change: bool) -> None:
         vars(obj)["secret"] = obj.generate_secret()
