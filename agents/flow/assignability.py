@@ -1,6 +1,7 @@
 """When a value of one type may stand where another is wanted."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from agents.flow.datatypes import (
     TEXT,
@@ -43,7 +44,7 @@ def mismatch(source: Type, target: Type, path: str = "") -> Mismatch | None:
         case Verification(checks), Verification(wanted):
             return mismatch(checks, wanted, f"{path}.checks")
         case Object() as given, Object() as shape:
-            return _field_mismatch(given, shape, path)
+            return None if _fields_fit(given, shape) else _field_mismatch(given, shape, path)
     return Mismatch(f"{where} is `{source}`{f', not `{target}`' if path else ''}.{_remedy(source, target)}")
 
 
@@ -56,6 +57,12 @@ def common(first: Type, second: Type) -> Type | None:
         if mismatch(narrow, wide) is None:
             return maybe(wide) if isinstance(first, Maybe) or isinstance(second, Maybe) else wide
     return None
+
+
+@lru_cache(maxsize=4096)
+def _fields_fit(source: Object, target: Object) -> bool:
+    """Remembered, because types share their parts and the same pair comes up again and again."""
+    return _field_mismatch(source, target, "") is None
 
 
 def _field_mismatch(source: Object, target: Object, path: str) -> Mismatch | None:

@@ -66,7 +66,7 @@ class Array(_Measured):
         return f"{self.element}[{'..'.join(map(str, self.bounds or ()))}]"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Object(_Measured):
     fields: Mapping[str, Type]
     optional: frozenset[str] = frozenset()
