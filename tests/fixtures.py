@@ -1,1 +1,16 @@
-"""Fixtures that every test may use."""
+"""Fixtures that tests of every package use."""
+
+import pytest
+
+from agents import testing
+
+
+@pytest.fixture
+def sales(db):
+    return testing.member("sales1", "sales")
+
+
+@pytest.fixture
+def parts(db):
+    """Publishes the small activity in tests/activities/parts."""
+    testing.publish("tests.activities.parts")

@@ -1,0 +1,21 @@
+"""An activity's folder, read into a bundle."""
+
+from importlib import resources
+
+from approvals.activities.activity import MANIFEST, MANUAL, PLAN, Bundle
+from approvals.activities.faults import Fault, PublishError
+
+
+def read(package: str) -> Bundle:
+    try:
+        entries = sorted(resources.files(package).iterdir(), key=lambda entry: entry.name)
+    except (ImportError, TypeError) as cause:
+        raise PublishError([Fault("__init__.py", 1, f"The package cannot be imported: {cause}")]) from cause
+    files = {}
+    for entry in entries:
+        if entry.name in (MANIFEST, PLAN, MANUAL) or entry.name.endswith((".dmn", ".flow")):
+            try:
+                files[entry.name] = entry.read_text(encoding="utf-8-sig")
+            except UnicodeDecodeError as cause:
+                raise PublishError([Fault(entry.name, 1, "Save this file as UTF-8.")]) from cause
+    return Bundle(package=package, files=files)

@@ -1,0 +1,127 @@
+"""Drive cases in tests. The real worker runs in the test's own thread, and reaches REST through Django's test client."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+import httpx
+from django.contrib.auth.models import Group, User
+from django.core.files.base import ContentFile
+from django.db.models import F
+from django.test import Client as DjangoClient
+
+from agents.publishing import publisher
+from agents.worker import assignment, loop
+from agents.worker.client import Client
+from approvals import sweep
+from approvals.activities import versions
+from approvals.cards import answering
+from approvals.cards.bodies import AcceptanceBody, DecideBody, ToolApprovalBody
+from approvals.cases import opening, steering
+from approvals.models import Card, Case
+from approvals.shapes import Values
+from ledger import dictionary, drafts, overlay
+
+__all__ = ["CaseDriver", "member", "publish"]
+
+
+def publish(*packages: str) -> None:
+    # A test database uses its ids again, so what was remembered of a version no longer holds.
+    versions.activity.cache_clear()
+    assignment.known_versions.clear()
+    for package in packages:
+        publisher.publish(package)
+
+
+def member(username: str, *teams: str) -> User:
+    user, _ = User.objects.get_or_create(username=username)
+    user.groups.add(*(Group.objects.get_or_create(name=team)[0] for team in teams))
+    return user
+
+
+class CaseDriver:
+    """Each method that changes the case lets it run to its next pause."""
+
+    def __init__(self, case: Case) -> None:
+        self._id = case.pk
+
+    @classmethod
+    def open(
+        cls, owner: User, activity: str, given: Values | None = None, files: Mapping[str, bytes] | None = None
+    ) -> "CaseDriver":
+        return cls(opening.open_case(owner, activity, given=given, files=_uploads(files))).run()
+
+    @property
+    def case(self) -> Case:
+        return Case.objects.get(pk=self._id)
+
+    @property
+    def cards(self) -> list[Card]:
+        return list(Card.objects.filter(case=self._id, status=Card.Status.OPEN))
+
+    @property
+    def card(self) -> Card:
+        """The one open card."""
+        cards, case = self.cards, self.case
+        if len(cards) != 1:
+            raise AssertionError(f"The case is {case.status} with the open cards {cards}. {case.why}")
+        return cards[0]
+
+    def run(self) -> "CaseDriver":
+        loop.work_through(Client(_InProcess()), str(self._id))
+        return self
+
+    def answer(self, by: User, *, files: Mapping[str, bytes] | None = None, **given: Any) -> "CaseDriver":
+        """Answer the open card. What is left out is as the card offers it: accept, approve, or the recommendation."""
+        card = self.card
+        answering.answer(card, by, _as_offered(card) | given, _uploads(files))
+        return self.run()
+
+    def event(
+        self,
+        by: User,
+        keys: Values | None = None,
+        payload: Values | None = None,
+        files: Mapping[str, bytes] | None = None,
+    ) -> "CaseDriver":
+        steering.post_event(self._id, by, "data", keys or {}, payload or {}, _uploads(files))
+        return self.run()
+
+    def wait(self, time: timedelta) -> "CaseDriver":
+        """Bring the case's timers and deadlines this much closer."""
+        self.case.waits.update(due_at=F("due_at") - time)
+        sweep.sweep()
+        return self.run()
+
+    def drafted(self, address: str) -> list[Values]:
+        return drafts.values(self.case.draft, address)
+
+    def released(self, address: str) -> list[Values]:
+        return [
+            each.values for each in overlay.records(dictionary.table(address), overlay.released_by(self._id, address))
+        ]
+
+
+class _InProcess(httpx.BaseTransport):
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        reply = DjangoClient().generic(
+            request.method,
+            request.url.raw_path.decode(),
+            request.read(),
+            content_type="application/json",
+            headers={"Authorization": request.headers["Authorization"], "Host": request.headers["Host"]},
+        )
+        return httpx.Response(reply.status_code, headers=dict(reply.headers), content=reply.getvalue())
+
+
+def _uploads(files: Mapping[str, bytes] | None) -> "list[ContentFile[bytes]]":
+    return [ContentFile(content, name) for name, content in (files or {}).items()]
+
+
+def _as_offered(card: Card) -> Values:
+    body = card.content
+    if isinstance(body, AcceptanceBody):
+        return {"verdict": "accept", "digest": body.digest}
+    if isinstance(body, DecideBody):
+        return {"option": next((option.value for option in body.options if option.recommended), "")}
+    return {"verdict": "approve"} if isinstance(body, ToolApprovalBody) else {}

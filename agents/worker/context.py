@@ -1,0 +1,47 @@
+"""What a tool can reach: the situation, the case's files, the overlaid ledger and the activity's contracts."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from agents import outputs
+from agents.protocol.jobs import Call
+from agents.worker.assignment import Assignment
+from approvals import dmn
+from approvals.shapes import Values
+
+__all__ = ["ToolContext"]
+
+_PAGE = 5000
+
+
+class ToolContext:
+    def __init__(self, assignment: Assignment, call: Call) -> None:
+        self._assignment = assignment
+        self.call_id = call.id
+        self.situation = assignment.situation
+        self.item = next(item for item in self.situation.items if item.instance == call.instance)
+
+    def file(self, file_id: str) -> bytes:
+        return self._assignment.client.send("GET", self._assignment.path(f"files/{file_id}")).content
+
+    def read(
+        self,
+        address: str,
+        where: Values | None = None,
+        *,
+        search: str = "",
+        fields: Sequence[str] = (),
+        drafted: bool = False,
+    ) -> Iterator[Values]:
+        """The values of the released rows with this case's draft laid over them, or of the draft's rows alone."""
+        query = {"where": json.dumps(where or {}), "search": search, "fields": ",".join(fields), "drafted": drafted}
+        path = self._assignment.path(f"ledger/{address}")
+        return (record["values"] for record in self._assignment.client.pages(path, query | {"limit": _PAGE}))
+
+    def decide(self, decision: str, inputs: Values) -> dmn.DecisionResult:
+        return self._assignment.activity.decide(decision, inputs)
+
+    def compose(self, output: str, values: object, data: Any = None) -> outputs.Composed:
+        """Compose an output of the catalog. Its providers get `data` as their context."""
+        return self._assignment.contracts.catalog.compose(output, values, data, cancel=self._assignment.cancelled)

@@ -1,0 +1,44 @@
+"""Running one tool call."""
+
+import logging
+
+import pydantic
+
+from agents.contracts import input_model
+from agents.protocol.jobs import Call
+from agents.worker.assignment import Assignment
+from agents.worker.client import LeaseOverError
+from agents.worker.context import ToolContext
+from approvals.cases.outputs import TOOL_OUTPUT, Fatal, RespondToModel, ToolOutput
+from ledger.messages import msg
+from ledger.refusals import RefusalError
+
+logger = logging.getLogger(__name__)
+
+
+def run(assignment: Assignment, call: Call) -> ToolOutput:
+    """A refusal goes back to whoever decides. Any other exception is a fault in the tool, and blocks the case."""
+    try:
+        return TOOL_OUTPUT.validate_python(_call(assignment, call))
+    except LeaseOverError:
+        raise
+    except RefusalError as refusal:
+        return RespondToModel(code=refusal.code, text=refusal.message)
+    except Exception as error:
+        logger.exception("The tool %s failed", call.tool)
+        return Fatal(text=msg("It raised %(error)s. The log has the details.", error=type(error).__name__))
+
+
+def _call(assignment: Assignment, call: Call) -> object:
+    function = assignment.contracts.code(assignment.activity.manifest.tools[call.tool].function)
+    context, model = ToolContext(assignment, call), input_model(function)
+    if model is None:
+        return function(context)
+    try:
+        given = model.model_validate(call.input)
+    except pydantic.ValidationError as error:
+        problems = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()]
+        raise RefusalError(
+            msg("The input of “%(tool)s” does not fit: %(problems)s", tool=call.tool, problems=problems), code="invalid"
+        ) from error
+    return function(context, given)

@@ -1,0 +1,64 @@
+"""An activity as web processes and workers both hold it: its published files, parsed."""
+
+import tomllib
+from functools import cached_property
+from typing import Any, Literal
+
+from approvals import cmmn, dmn
+from approvals.activities.manifest import Manifest
+from approvals.shapes import Shape, Values
+
+MANIFEST = "activity.toml"
+PLAN = "plan.cmmn"
+MANUAL = "manual.md"
+
+
+class Bundle(Shape):
+    """Everything that a version fixes. Python is only named here; it is installed as code."""
+
+    format: Literal[1] = 1
+    package: str
+    files: dict[str, str]
+    input_schema: Values = {}
+    tool_schemas: dict[str, Values] = {}
+
+    def ending(self, suffix: str) -> dict[str, str]:
+        return {name: text for name, text in self.files.items() if name.endswith(suffix)}
+
+
+class Activity:
+    def __init__(self, bundle: Bundle, number: int = 0) -> None:
+        self.bundle = bundle
+        self.number = number
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return Manifest.model_validate(tomllib.loads(self.bundle.files[MANIFEST]))
+
+    @cached_property
+    def plan(self) -> cmmn.Model:
+        return cmmn.parse(self.bundle.files[PLAN].encode())
+
+    @cached_property
+    def decision_files(self) -> dict[str, dmn.Decisions]:
+        return {name: self.parse_decisions(name) for name in self.bundle.ending(".dmn")}
+
+    @cached_property
+    def decisions(self) -> dict[str, dmn.Decisions]:
+        """For each decision's name, the model that holds it."""
+        return {name: model for model in self.decision_files.values() for name in model.names}
+
+    @property
+    def manual(self) -> str:
+        return self.bundle.files.get(MANUAL, "")
+
+    def parse_decisions(self, file: str) -> dmn.Decisions:
+        sources = {name: text.encode() for name, text in self.bundle.ending(".dmn").items()}
+        return dmn.parse(sources.pop(file), imports=list(sources.values()))
+
+    def decide(self, name: str, inputs: dict[str, Any]) -> dmn.DecisionResult:
+        return self.decisions[name].evaluate(name, inputs)
+
+    def tools_of(self, item: str) -> list[str]:
+        """The item's declared tools, and every decision."""
+        return [*self.manifest.item(item).tools, *self.decisions]

@@ -1,0 +1,81 @@
+"""What is wrong with an activity, by file and line."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from approvals.activities.activity import MANIFEST, Bundle
+
+WORLD_TOUCHING = "automatic-on-world-touching"
+_HEADER = re.compile(r"\s*\[\[?([^\]]+)\]")
+_KEY = re.compile(r"\s*([\w\"'. -]+?)\s*=")
+
+
+@dataclass(frozen=True)
+class Fault:
+    file: str
+    line: int
+    message: str
+    code: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}"
+
+
+class PublishError(Exception):
+    def __init__(self, faults: Sequence[Fault]) -> None:
+        super().__init__("\n".join(map(str, faults)))
+        self.faults = list(faults)
+
+
+class AutomaticOnWorldTouchingError(PublishError):
+    """An item has a tool that touches the world, and could start without a recorded decision."""
+
+
+def raise_for(faults: Iterable[Fault]) -> None:
+    found = sorted(set(faults), key=lambda fault: (fault.file, fault.line, fault.message))
+    if found:
+        unsafe = any(fault.code == WORLD_TOUCHING for fault in found)
+        raise (AutomaticOnWorldTouchingError if unsafe else PublishError)(found)
+
+
+def in_manifest(bundle: Bundle, place: Sequence[str | int], message: str) -> Fault:
+    """A fault at the line that comes closest to a path into the manifest."""
+    wanted = [step for step in place if isinstance(step, str)]
+
+    def closeness(entry: tuple[int, list[str]]) -> int:
+        _line, path = entry
+        return next((at for at, step in enumerate(wanted) if path[at : at + 1] != [step]), len(wanted))
+
+    line, _path = max(_paths(bundle.files[MANIFEST]), key=closeness, default=(1, []))
+    return Fault(MANIFEST, line, f"{'.'.join(map(str, place))}: {message}")
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, list(known), n=1)
+    return f"There is no {kind} `{name}`." + (f" Did you mean `{close[0]}`?" if close else "")
+
+
+def _paths(source: str) -> Iterator[tuple[int, list[str]]]:
+    table: list[str] = []
+    for number, line in enumerate(source.splitlines(), 1):
+        if header := _HEADER.match(line):
+            table = _steps(header[1]) or table
+            yield number, table
+        elif key := _KEY.match(line):
+            yield number, table + _steps(key[1])
+
+
+def _steps(dotted: str) -> list[str]:
+    try:
+        node: Any = tomllib.loads(f"{dotted} = 0")
+    except tomllib.TOMLDecodeError:
+        return []
+    steps = []
+    while isinstance(node, dict):
+        [(step, node)] = node.items()
+        steps.append(step)
+    return steps

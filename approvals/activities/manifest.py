@@ -1,0 +1,164 @@
+"""`activity.toml`: what an activity may write, who owns each field, and what must hold before release."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, TypeAlias
+
+from pydantic import Field, PositiveInt
+
+from approvals.shapes import Shape, Slug
+
+Feel: TypeAlias = str
+# "module:function"; a leading dot stands for the activity's own package.
+CodePath: TypeAlias = str
+Place: TypeAlias = tuple[str, ...]
+
+
+class TableSpec(Shape):
+    """A writable address. A field that is not named here is generated: the agent may give it."""
+
+    entry_only: bool = False
+    bound: dict[str, Feel] = {}
+    constant: dict[str, Any] = {}
+    semantic: dict[str, dict[str, Any]] = {}
+    copied: list[str] = Field(default=[], description="Fields that only code or a person may give.")
+    gaps: str = Field(default="", description="A decision that names the fields which a row lacks.")
+    doubtful: Feel = ""
+    redo_on_edit: list[str] = Field(default=[], description="Items that derive other rows from these.")
+    columns: list[str] = Field(default=[], description="The fields that a grid shows; all of them by default.")
+
+    @property
+    def fixed(self) -> set[str]:
+        """The fields that nobody gives, neither agent nor person."""
+        return {*self.bound, *self.constant}
+
+
+class ItemSpec(Shape):
+    routine: CodePath = ""
+    tools: list[str] = []
+    delivers: list[str] = []
+
+
+class ToolSpec(Shape):
+    label: str
+    description: str = ""
+    function: CodePath = ""
+    flow: str = ""
+    touches_world: bool = False
+    bound: dict[str, Feel] = {}
+    counts: list[str] = Field(default=[], description="Addresses whose tally this tool's rows set.")
+
+
+class Deliverable(Shape):
+    label: str
+    exists: Feel
+
+
+class Criterion(Shape):
+    label: str
+    check: Feel
+    remedy: str = ""
+    rows: str = Field(default="", description="An address whose draft rows must be those of its tally.")
+    mended_by: list[str] = Field(default=[], description="The items that can make it hold; any by default.")
+
+
+class Judgement(Shape):
+    """A semantic criterion. Its verdict is `judged.<id>`, and lapses when a table that it reads changes."""
+
+    label: str
+    reads: list[str]
+
+
+class Flag(Shape):
+    label: str
+    when: Feel
+
+
+class Port(Shape):
+    label: str
+    when: Feel = "true"
+    deliverables: list[str] = []
+    criteria: list[str] = []
+
+
+class Phase(Shape):
+    id: Slug
+    label: str
+    items: list[str]
+
+
+class AcceptanceSpec(Shape):
+    teams: list[str] = Field(min_length=1)
+    people: PositiveInt = 1
+    decision: str = Field(default="", description="Gives `people`, or a context of `people` and `teams`.")
+    separation: bool = False
+
+
+class Budget(Shape):
+    turns: int = Field(default=100, ge=0)
+    model_calls: int = Field(default=30, ge=0)
+    tokens: int = Field(default=500_000, ge=0)
+    seconds: int = Field(default=1800, ge=0)
+
+
+class InputSpec(Shape):
+    flow: str = Field(default="", description="The workflow whose `input` type is the activity's.")
+    labels: dict[str, str] = {}
+    hints: dict[str, str] = {}
+    formats: dict[str, Literal["email", "date", "long_text", "count"]] = {}
+    suggestions: dict[str, str] = Field(default={}, description="Addresses whose keys the form suggests.")
+    files: str = Field(default="", description="What to upload.")
+
+
+class Manifest(Shape):
+    format: Literal[1] = 1
+    name: Slug
+    label: str
+    description: str = ""
+    prefix: str = Field(pattern=r"^[A-Z]{1,8}$")
+    team: str
+    input: InputSpec = InputSpec()
+    acceptance: AcceptanceSpec
+    budget: Budget = Budget()
+    summary: dict[Literal["party", "reference", "due"], Feel] = {}
+    tables: dict[str, TableSpec]
+    reads: list[str] = Field(default=[], description="Addresses that the activity reads and does not write.")
+    items: dict[str, ItemSpec] = {}
+    tools: dict[Slug, ToolSpec] = {}
+    measures: dict[Slug, Feel] = {}
+    deliverables: dict[Slug, Deliverable] = {}
+    criteria: dict[Slug, Criterion] = {}
+    judgements: dict[Slug, Judgement] = {}
+    flags: dict[Slug, Flag] = {}
+    ports: dict[Slug, Port] = Field(min_length=1)
+    phases: list[Phase] = []
+    outputs: list[dict[str, Any]] = []
+    providers: dict[str, CodePath] = {}
+    checks: dict[str, CodePath] = {}
+
+    @property
+    def teams(self) -> set[str]:
+        return {self.team, *self.acceptance.teams}
+
+    def item(self, item_id: str) -> ItemSpec:
+        return self.items.get(item_id, _PLAIN_ITEM)
+
+    def expressions(self) -> Iterator[tuple[Place, Feel]]:
+        """Every expression that is evaluated over a case's facts, with its place in the file."""
+        yield from ((("summary", name), text) for name, text in self.summary.items())
+        yield from ((("measures", name), text) for name, text in self.measures.items())
+        yield from ((("deliverables", name, "exists"), each.exists) for name, each in self.deliverables.items())
+        yield from ((("criteria", name, "check"), each.check) for name, each in self.criteria.items())
+        yield from ((("flags", name, "when"), each.when) for name, each in self.flags.items())
+        yield from ((("ports", name, "when"), each.when) for name, each in self.ports.items())
+        for address, table in self.tables.items():
+            yield from ((("tables", address, "bound", name), text) for name, text in table.bound.items())
+        for tool, spec in self.tools.items():
+            yield from ((("tools", tool, "bound", name), text) for name, text in spec.bound.items())
+
+
+_PLAIN_ITEM = ItemSpec()
+
+
+def short_name(address: str) -> str:
+    """What expressions call a table: `sales.bom_line` is `bom_line`."""
+    return address.rpartition(".")[2]

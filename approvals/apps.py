@@ -1,0 +1,16 @@
+from django.apps import AppConfig
+from django.db.models.signals import m2m_changed, post_save
+from django.utils.translation import gettext_lazy as _
+
+
+class ApprovalsConfig(AppConfig):
+    name = "approvals"
+    verbose_name = _("Cases")
+
+    def ready(self) -> None:
+        from django.contrib.auth.models import User
+
+        from approvals.gate import staffing
+
+        m2m_changed.connect(staffing.membership_changed, sender=User.groups.through)
+        post_save.connect(staffing.user_saved, sender=User)

@@ -1,0 +1,131 @@
+"""What each kind of card shows. Pure, so that actions and situations use the same shapes."""
+
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import Field, StringConstraints, TypeAdapter
+
+from approvals.shapes import Shape, Values
+from ledger.messages import Text
+
+FieldKey: TypeAlias = Annotated[str, StringConstraints(pattern=r"^[\w.\-]+$", max_length=120)]
+FieldType: TypeAlias = Literal[
+    "text", "long_text", "integer", "decimal", "boolean", "date", "datetime", "choice", "reference", "json", "file"
+]
+ANOTHER_COURSE = "other"
+
+
+class Fact(Shape):
+    """One line of a card's basis."""
+
+    label: Text
+    value: Text | bool | int | float | None
+
+
+class Option(Shape):
+    value: Annotated[str, StringConstraints(max_length=300)]
+    label: Text
+    detail: Text = ""
+    consequence: Text = ""
+    recommended: bool = False
+    ends_case: bool = False
+    needs_reason: bool = False
+
+
+class Target(Shape):
+    """The draft cell that a field writes."""
+
+    address: str
+    key: Values = {}
+    field: str
+
+
+class CardField(Shape):
+    key: FieldKey
+    label: Text
+    type: FieldType = "text"
+    hint: Text = ""
+    value: Any = None
+    required: bool = True
+    options: list[Option] = []
+    group: Text = Field(default="", description="Neighbouring fields of one group are shown together.")
+
+
+class EditableField(CardField):
+    """A value to edit at acceptance. With no target, an edit stays in the trail."""
+
+    target: Target | None = None
+
+
+class Preview(Shape):
+    header: list[Text]
+    rows: list[list[Text]] = Field(max_length=50)
+    caption: Text = ""
+
+
+class Section(Shape):
+    """The row that a part of an entry card writes."""
+
+    address: str
+    fields: dict[str, str] = Field(description="Card field key to column.")
+    links: dict[str, str] = Field(description="Reference column to the address of an earlier section.")
+
+
+class CriterionResult(Shape):
+    id: str
+    label: Text
+    check: str
+    passed: bool
+    values: Values
+
+
+class Policy(Shape):
+    seats: list[str] = Field(description="The team of each distinct person who must accept, in order.")
+    separation: bool
+
+
+class AskBody(Shape):
+    kind: Literal["ask"] = "ask"
+    fields: list[CardField]
+    preview: Preview | None = None
+
+
+class DecideBody(Shape):
+    kind: Literal["decide"] = "decide"
+    options: list[Option]
+
+
+class EntryBody(Shape):
+    kind: Literal["entry"] = "entry"
+    fields: list[CardField]
+    sections: list[Section]
+    document: str = Field(default="", description="The id of a file to show beside the card.")
+
+
+class ExecutionBody(Shape):
+    kind: Literal["execution"] = "execution"
+    optional: bool
+    judgements: list[str]
+
+
+class AcceptanceBody(Shape):
+    kind: Literal["acceptance"] = "acceptance"
+    digest: str
+    rationale: Text
+    fields: list[EditableField]
+    options: list[Option] = Field(description="The ports; the proposed ones are recommended.")
+    criteria: list[CriterionResult]
+    flags: list[Text]
+    policy: Policy
+    accepted_by: list[str]
+
+
+class ToolApprovalBody(Shape):
+    kind: Literal["tool_approval"] = "tool_approval"
+    tool: str
+    input: Values
+
+
+Body: TypeAlias = AskBody | DecideBody | EntryBody | ExecutionBody | AcceptanceBody | ToolApprovalBody
+BODY: TypeAdapter[Body] = TypeAdapter(Annotated[Body, Field(discriminator="kind")])
+TEXT: TypeAdapter[Text] = TypeAdapter(Text)
+BASIS = TypeAdapter(list[Fact])

@@ -1,0 +1,90 @@
+"""The fields of a card: drawn from the dictionary, and checked when they come back."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from approvals.cards.bodies import CardField, Option
+from approvals.shapes import Values
+from ledger.dictionary import Column
+from ledger.messages import Text, msg
+from ledger.refusals import RefusalError
+
+_BLANK = (None, "")
+# One date spelling only: 01/02/2026 is two different days.
+_FORM_FIELDS: dict[str, Callable[[], forms.Field]] = {
+    "text": lambda: forms.CharField(max_length=2000, required=False),
+    "long_text": lambda: forms.CharField(max_length=100_000, required=False),
+    "integer": forms.IntegerField,
+    "decimal": lambda: forms.DecimalField(max_digits=28),
+    "boolean": lambda: forms.BooleanField(required=False),
+    "date": lambda: forms.DateField(input_formats=["%Y-%m-%d"]),
+    "datetime": lambda: forms.DateTimeField(input_formats=["%Y-%m-%d %H:%M"]),
+}
+
+
+def of_column(column: Column, key: str, value: Any, group: Text = "") -> CardField:
+    return CardField(
+        key=key,
+        label=column.label,
+        hint=column.help if column.help.id else "",
+        type=column.kind,
+        value=value,
+        required=column.required,
+        options=[Option(value=str(choice), label=label) for choice, label in dict(column.choices).items()],
+        group=group,
+    )
+
+
+def require_distinct(keys: Sequence[str]) -> None:
+    if not keys:
+        raise RefusalError(msg("A card needs at least one field or option."))
+    if twice := [key for key, times in Counter(keys).items() if times > 1]:
+        raise RefusalError(msg("Each field and option of a card needs its own key. Used twice: %(keys)s.", keys=twice))
+
+
+def clean(fields: Sequence[CardField], given: Values, columns: Mapping[str, Column] | None = None) -> Values:
+    """Every field's value in JSON form. A field with a column is checked as the ledger checks it."""
+    known = {field.key for field in fields}
+    problems: dict[str, Text] = {key: msg("This card has no such field.") for key in given if key not in known}
+    cleaned: Values = {}
+    for field in fields:
+        if field.type == "file":
+            continue
+        try:
+            cleaned[field.key] = _value(field, given.get(field.key, field.value), (columns or {}).get(field.key))
+        except RefusalError as refusal:
+            problems[field.key] = refusal.message
+    if problems:
+        labels = {field.key: field.label for field in fields}
+        named = [labels.get(key, key) for key in problems]
+        raise RefusalError(msg("Please check: %(fields)s.", fields=named), code="invalid", fields=problems)
+    return cleaned
+
+
+def _value(field: CardField, raw: Any, column: Column | None) -> Any:
+    raw = raw.strip() if isinstance(raw, str) else raw
+    if raw in _BLANK:
+        if field.type == "boolean":
+            return False
+        if field.required:
+            raise RefusalError(msg("This needs a value."))
+        return None
+    if column:
+        return column.clean(raw)
+    if field.type == "choice":
+        if (chosen := str(raw)) not in (offered := [option.value for option in field.options]):
+            raise RefusalError(msg("Choose one of: %(options)s.", options=offered))
+        return chosen
+    if field.type not in _FORM_FIELDS:
+        return raw
+    try:
+        value = _FORM_FIELDS[field.type]().clean(str(raw))
+    except ValidationError as error:
+        raise RefusalError(" ".join(error.messages)) from error
+    return value.isoformat() if isinstance(value, date) else f"{value:f}" if isinstance(value, Decimal) else value

@@ -1,0 +1,129 @@
+"""Who may see a case, work on it, steer it and answer its cards."""
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from approvals.accounts.roles import Actor, is_agent, is_auditor, teams_of
+from approvals.activities import versions
+from approvals.cases.work import Casework
+from approvals.models import ActivityVersion, Card, Case
+from ledger import dictionary
+from ledger.messages import msg
+from ledger.refusals import ForbiddenError
+
+
+class ForbiddenTerminalError(ForbiddenError):
+    """Only release completes a case, and only the harness or its owner terminates one."""
+
+    code = "forbidden_terminal"
+
+    def __init__(self, who: str) -> None:
+        super().__init__(msg("%(who)s may not end this case. Only its owner may.", who=who))
+
+
+def visible(user: User) -> QuerySet[Case]:
+    if is_agent(user):
+        return Case.objects.filter(driver=Case.Driver.EXTERNAL)
+    if user.is_superuser or is_auditor(user):
+        return Case.objects.all()
+    of_teams = ActivityVersion.objects.filter(teams__name__in=teams_of(user)).values("pk")
+    return Case.objects.filter(Q(owner=user) | Q(version__in=of_teams))
+
+
+def readable_tables(user: User) -> list[dictionary.Table]:
+    """Those that the activities of this person's teams use, and those that admin lets them view."""
+    if is_agent(user):
+        return []
+    manifests = (versions.activity(version.pk).manifest for version in versions.current())
+    used = {address for each in manifests if each.teams & teams_of(user) for address in (*each.tables, *each.reads)}
+    return [
+        table
+        for table in dictionary.tables()
+        if table.address in used
+        or is_auditor(user)
+        or user.has_perm(f"{table.model._meta.app_label}.view_{table.model._meta.model_name}")
+    ]
+
+
+def require_table(user: User, address: str) -> dictionary.Table:
+    table = dictionary.table(address)
+    if table not in readable_tables(user):
+        raise ForbiddenError(
+            msg("None of your teams works with %(address)s. An admin can let you view it.", address=address)
+        )
+    return table
+
+
+def require_table_of_case(case: Case, address: str) -> None:
+    manifest = versions.activity(case.version_id).manifest
+    if address not in (known := [*manifest.tables, *manifest.reads]):
+        raise ForbiddenError(
+            msg("This activity does not read %(address)s. It reads: %(all)s.", address=address, all=known)
+        )
+
+
+def person(actor: Actor) -> User:
+    if not isinstance(actor, User) or is_agent(actor) or not actor.is_active:
+        raise ForbiddenError(msg("Only a signed-in person may do this, and %(who)s is none.", who=actor.username))
+    return actor
+
+
+def works_on(user: User, case: Case) -> bool:
+    """The owner and the preparing team do the case's work."""
+    team = versions.activity(case.version_id).manifest.team
+    return not is_agent(user) and (case.owner_id == user.pk or team in teams_of(user))
+
+
+def takes_part(user: User, case: Case) -> bool:
+    """Those who work on the case, and those who accept it."""
+    teams = versions.activity(case.version_id).manifest.teams
+    return not is_agent(user) and (case.owner_id == user.pk or bool(teams & teams_of(user)))
+
+
+def require_worker(work: Casework) -> User:
+    user = person(work.actor)
+    if not works_on(user, work.case):
+        raise ForbiddenError(msg("Only the case's owner and team %(team)s may do this.", team=work.manifest.team))
+    return user
+
+
+def require_participant(work: Casework) -> User:
+    user = person(work.actor)
+    if not takes_part(user, work.case):
+        raise ForbiddenError(
+            msg("Only the teams of this case may do this: %(teams)s.", teams=sorted(work.manifest.teams))
+        )
+    return user
+
+
+def require_owner(work: Casework) -> User:
+    user = person(work.actor)
+    if work.case.owner_id != user.pk:
+        raise ForbiddenError(msg("Only the case's owner may do this. Ask for the case to be handed over."))
+    return user
+
+
+def mark_preparer(work: Casework, user: User) -> None:
+    if user.pk not in work.case.preparers:
+        work.case.preparers = [*work.case.preparers, user.pk]
+
+
+def barred_from_accepting(case: Case) -> set[int]:
+    """Those who have accepted already and, with separation of duties, the preparers."""
+    if not case.submission:
+        return set()
+    separated = versions.activity(case.version_id).manifest.acceptance.separation
+    return {*case.submission["accepted"], *(case.preparers if separated else ())}
+
+
+def could_take(user: User, card: Card) -> bool:
+    """Whether the card could be this person's to answer, whoever holds it now."""
+    if is_agent(user) or not user.is_active:
+        return False
+    if card.kind == Card.Kind.ACCEPTANCE:
+        return card.team in teams_of(user) and user.pk not in barred_from_accepting(card.case)
+    return works_on(user, card.case)
+
+
+def can_answer(user: User, card: Card) -> bool:
+    return card.is_open and card.assignee_id in (None, user.pk) and could_take(user, card)

@@ -1,0 +1,52 @@
+"""Files that come into a case."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import PureWindowsPath
+from typing import Any, TypeAlias
+
+from django.conf import settings
+from django.core.files import File
+
+from approvals.cases.entries import FileAdded
+from approvals.cases.work import Casework
+from approvals.models import Document
+from ledger.messages import msg
+from ledger.refusals import RefusalError
+
+Uploads: TypeAlias = "Sequence[File[Any]]"
+
+
+def require_within_limit(files: Uploads) -> None:
+    for file in files:
+        if file.size > settings.UPLOAD_LIMIT:
+            problem = msg(
+                "%(name)s is larger than the limit of %(limit)s MB. Split it, or send a smaller file.",
+                name=file.name,
+                limit=settings.UPLOAD_LIMIT // 2**20,
+            )
+            raise RefusalError(problem, code="too_large", fields={"files": problem})
+
+
+def add(work: Casework, files: Uploads, *, made_by_tool: bool = False) -> list[str]:
+    """Store the files, and give their ids."""
+    require_within_limit(files)
+    ids = []
+    for file in files:
+        digest = hashlib.sha256()
+        for chunk in file.chunks():
+            digest.update(chunk)
+        name = "".join(filter(str.isprintable, PureWindowsPath(file.name or "").name))[-255:] or "file"
+        document = Document(
+            case=work.case,
+            name=name,
+            size=file.size,
+            sha256=digest.hexdigest(),
+            made_by_tool=made_by_tool,
+            added_by=work.actor.username,
+        )
+        document.file.save(name, file, save=False)
+        document.save(force_insert=True)
+        work.record(FileAdded(file=str(document.pk), name=name, sha256=document.sha256))
+        ids.append(str(document.pk))
+    return ids

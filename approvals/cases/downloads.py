@@ -1,0 +1,13 @@
+"""Handing a case's file to a browser, never as active content."""
+
+from django.http import FileResponse
+
+from approvals.models import Document
+
+
+def response(document: Document) -> FileResponse:
+    reply = FileResponse(
+        document.file.open("rb"), as_attachment=True, filename=document.name, content_type="application/octet-stream"
+    )
+    reply["Content-Security-Policy"] = "sandbox; default-src 'none'"
+    return reply

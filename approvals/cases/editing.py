@@ -1,0 +1,56 @@
+"""A person's own changes to a draft. While it is submitted, each voids the acceptance and meets the gate again."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from uuid import UUID
+
+from approvals.accounts.roles import Actor
+from approvals.cards.answers import RowPatch
+from approvals.cases import access, rows, status
+from approvals.cases.changes import changing
+from approvals.cases.entries import Rebased
+from approvals.cases.work import Casework
+from approvals.gate import edits
+from approvals.models import Case
+from approvals.shapes import Values
+from ledger import conflicts, drafts
+
+
+def amend(case_id: UUID, actor: Actor, address: str, patches: Sequence[RowPatch]) -> None:
+    """Change cells, or add rows."""
+    with _editing(case_id, actor) as work:
+        rows.write(work, address, [drafts.Row(each.key, each.patch) for each in patches], rows.as_person(work))
+
+
+def withdraw(case_id: UUID, actor: Actor, address: str, keys: Sequence[Values], reason: str) -> None:
+    with _editing(case_id, actor) as work:
+        rows.drop(work, address, keys, rows.as_person(work), reason)
+
+
+def edit_fields(case_id: UUID, actor: Actor, values: Values) -> None:
+    """Edit the submitted fields without accepting, as a preparer must under separation of duties."""
+    with _editing(case_id, actor) as work:
+        edits.apply_fields(work, values)
+
+
+def resolve_conflicts(
+    case_id: UUID, actor: Actor, choices: Sequence[conflicts.Choice | conflicts.TakeExisting]
+) -> None:
+    with _editing(case_id, actor) as work:
+        access.require_owner(work)
+        addresses = {choice.address for choice in choices}
+        reviews = {address: review for address in addresses if (review := rows.review(work, address))}
+        conflicts.resolve(work.case.draft, choices, rows.as_person(work), reviews=reviews)
+        for address in addresses:
+            work.facts.draft_changed(address)
+        work.record(Rebased(choices=[choice._asdict() for choice in choices]))
+
+
+@contextmanager
+def _editing(case_id: UUID, actor: Actor) -> Iterator[Casework]:
+    with changing(case_id, actor) as work:
+        user = access.require_worker(work)
+        status.require_unfinished(work)
+        access.mark_preparer(work, user)
+        with edits.watching(work, dry_run=work.case.block == Case.Block.CONFLICT):
+            yield work

@@ -1,0 +1,129 @@
+"""What conditions, criteria and bound fields can read of a case. Each fact is loaded when it is first read."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from approvals import feel
+from approvals.activities.manifest import Manifest, short_name
+from approvals.models import Card, ToolCall
+from ledger import dictionary, drafts
+from ledger.messages import msg
+from ledger.refusals import RefusalError
+
+if TYPE_CHECKING:
+    from approvals.cases.work import Casework
+
+
+class Facts(Mapping[str, Any]):
+    def __init__(self, work: "Casework") -> None:
+        self._work = work
+        self._addresses = {short_name(address): address for address in work.manifest.tables}
+        self._rows: dict[str, list[dict[str, Any]]] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        if name in _BUILT_IN:
+            return _BUILT_IN[name](self)
+        if name in self._addresses:
+            return self._table(self._addresses[name])
+        return self.value(self._work.manifest.measures[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in _BUILT_IN or name in self._addresses or name in self._work.manifest.measures
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(names(self._work.manifest))
+
+    def __len__(self) -> int:
+        return len(names(self._work.manifest))
+
+    def explain(self, expression: str) -> feel.Outcome:
+        try:
+            return feel.compile(expression).explain(self, now=self._work.now)
+        except feel.FeelLimitError as limit:
+            raise RefusalError(
+                msg("“%(expression)s” cannot be evaluated: %(cause)s", expression=expression, cause=limit)
+            ) from limit
+
+    def value(self, expression: str) -> Any:
+        return self.explain(expression).value
+
+    def holds(self, expression: str) -> bool:
+        return self.value(expression) is True
+
+    def draft_changed(self, address: str) -> None:
+        self._rows.pop(address, None)
+        vars(self).pop("counts", None)
+
+    def tally_changed(self) -> None:
+        vars(self).pop("tallies", None)
+
+    @cached_property
+    def counts(self) -> Mapping[str, drafts.Count]:
+        draft = self._work.case.draft
+        return drafts.counts(draft) if draft.revisions else {}
+
+    @cached_property
+    def tallies(self) -> dict[str, int]:
+        return dict(self._work.case.tallies.values_list("address", "total"))
+
+    def _table(self, address: str) -> list[dict[str, Any]]:
+        if address not in self._rows:
+            draft, table = self._work.case.draft, dictionary.table(address)
+            values = drafts.values(draft, address) if address in draft.revisions else []
+            self._rows[address] = [drafts.typed(table, each) for each in values]
+        return self._rows[address]
+
+    def _case(self) -> dict[str, Any]:
+        case = self._work.case
+        return {
+            "id": str(case.pk),
+            "number": case.number,
+            "title": case.title,
+            "opened_on": timezone.localdate(case.opened_at),
+            "ports": case.ports,
+            "company": settings.COMPANY_NAME,
+        }
+
+    def _count(self, what: str) -> dict[str, int]:
+        return {name: getattr(self.counts.get(address), what, 0) for name, address in self._addresses.items()}
+
+    def _tally(self) -> dict[str, int | None]:
+        return {name: self.tallies.get(address) for name, address in self._addresses.items()}
+
+    def _answers(self) -> dict[str, Any]:
+        answered = (card for card in self._work.cards if card.status == Card.Status.ANSWERED and card.answer)
+        return {card.topic: card.answer.get("values", card.answer) for card in answered if card.answer}
+
+    def _results(self) -> dict[str, Any]:
+        succeeded = (call for call in self._work.calls if call.state == ToolCall.State.SUCCEEDED)
+        return {call.tool: call.output["details"] for call in succeeded if call.output}
+
+    def _judged(self) -> dict[str, bool]:
+        revisions = self._work.case.draft.revisions
+        return {
+            name: verdict["verdict"]
+            for name, verdict in self._work.case.verdicts.items()
+            if all(revisions.get(address, 0) == seen for address, seen in verdict["revisions"].items())
+        }
+
+
+_BUILT_IN: dict[str, Callable[[Facts], Any]] = {
+    "case": Facts._case,
+    "input": lambda facts: facts._work.case.input,
+    "size": lambda facts: facts._count("rows"),
+    "gaps": lambda facts: facts._count("gaps"),
+    "tally": Facts._tally,
+    "answers": Facts._answers,
+    "results": Facts._results,
+    "decisions": lambda facts: feel.load(facts._work.case.decisions),
+    "judged": Facts._judged,
+}
+
+
+def names(manifest: Manifest) -> list[str]:
+    """Every name that an activity's expressions may start from."""
+    return [*_BUILT_IN, *map(short_name, manifest.tables), *manifest.measures]

@@ -1,0 +1,104 @@
+"""Opening a case."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+
+import jsonschema
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from approvals import feel
+from approvals.accounts.roles import Actor, teams_of
+from approvals.activities import versions
+from approvals.activities.activity import Activity
+from approvals.cases import access, changes, documents, plan, rows, settling
+from approvals.cases.entries import Opened
+from approvals.cases.work import Casework
+from approvals.models import ActivityBudget, Case, Counter
+from approvals.shapes import Values
+from ledger import drafts
+from ledger.messages import Text, msg
+from ledger.models import Draft
+from ledger.refusals import ForbiddenError, RefusalError
+
+
+def open_case(
+    actor: Actor,
+    activity: str,
+    *,
+    title: str = "",
+    given: Values | None = None,
+    files: documents.Uploads = (),
+    driver: str = Case.Driver.WORKER,
+    corrects: Case | None = None,
+    prefill: Mapping[str, Sequence[drafts.Row]] | None = None,
+) -> Case:
+    """A case that the harness opens has no owner until someone in the team claims it."""
+    version = versions.latest(activity)
+    definition = versions.activity(version.pk)
+    owner = _opener(actor, definition)
+    _check_input(definition, given or {})
+    documents.require_within_limit(files)
+    with transaction.atomic():
+        case_id = uuid.uuid4()
+        case = Case.objects.create(
+            id=case_id,
+            number=_next_number(definition.manifest.prefix),
+            activity=activity,
+            version=version,
+            draft=Draft.objects.create(id=case_id),
+            title=(title or ", ".join(file.name or "" for file in files))[:200],
+            input=given or {},
+            driver=driver,
+            owner=owner,
+            corrects=corrects,
+            preparers=[owner.pk] if owner else [],
+            decisions=feel.dump({}),
+            budget=_budget(definition),
+        )
+        work = Casework(case, actor)
+        work.cards, work.calls, work.waits = [], [], []
+        before = work.snapshot()
+        work.record(Opened(activity=activity, version=version.number, number=case.number, input=case.input))
+        documents.add(work, files)
+        plan.start(work)
+        for address, given_rows in (prefill or {}).items():
+            rows.write(work, address, given_rows, rows.as_person(work))
+        settling.settle(work)
+        changes.save(work, before)
+    return case
+
+
+def _opener(actor: Actor, definition: Activity) -> User | None:
+    if not isinstance(actor, User):
+        return None
+    team = definition.manifest.team
+    if team not in teams_of(access.person(actor)):
+        raise ForbiddenError(
+            msg("Only team %(team)s may open this kind of case. An admin can add you to it.", team=team)
+        )
+    return actor
+
+
+def _check_input(definition: Activity, given: Values) -> None:
+    checker = jsonschema.FormatChecker(["date", "email"])
+    validator = jsonschema.Draft202012Validator(definition.bundle.input_schema, format_checker=checker)
+    problems: dict[str, Text] = {
+        ".".join(["input", *map(str, error.path)]): error.message[:200] for error in validator.iter_errors(given)
+    }
+    if problems:
+        listed = [f"{name}: {problem}" for name, problem in problems.items()]
+        raise RefusalError(msg("The input does not fit: %(problems)s", problems=listed), fields=problems)
+
+
+def _next_number(prefix: str) -> str:
+    counter, _ = Counter.objects.select_for_update().get_or_create(prefix=prefix)
+    counter.last += 1
+    counter.save(update_fields=["last"])
+    return f"{prefix}-{counter.last:06}"
+
+
+def _budget(definition: Activity) -> Values:
+    budget = definition.manifest.budget.stored()
+    admins = ActivityBudget.objects.filter(activity=definition.manifest.name).values(*budget).first() or {}
+    return budget | {name: figure for name, figure in admins.items() if figure is not None}

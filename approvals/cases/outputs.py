@@ -1,0 +1,64 @@
+"""The three things that a tool can give back. Pure: workers make them, and the server stores them."""
+
+from typing import Annotated, Literal, NotRequired, TypeAlias
+
+from pydantic import ConfigDict, Field, TypeAdapter, with_config
+from typing_extensions import TypedDict
+
+from approvals.shapes import Shape, Values
+from ledger.messages import Text
+
+
+@with_config(ConfigDict(extra="forbid"))
+class RowSource(TypedDict):
+    file: str
+    sheet: NotRequired[str]
+    row: NotRequired[int]
+
+
+# Dictionaries, not models: a result can hold 50,000 of them.
+@with_config(ConfigDict(extra="forbid"))
+class ResultRow(TypedDict):
+    key: Values
+    patch: Values
+    source: NotRequired[RowSource]
+    columns: NotRequired[dict[str, str]]
+
+
+class Attachment(Shape):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    name: str
+    content: bytes
+
+
+class Success(Shape):
+    """`details` reach the situation and the facts. `rows` reach only the draft, by `write` with `from_result`."""
+
+    kind: Literal["success"] = "success"
+    text: Text
+    details: Values = {}
+    notice: Text = ""
+    truncated: bool = False
+    rows: dict[str, list[ResultRow]] = {}
+    files: list[Attachment] = []
+
+
+class RespondToModel(Shape):
+    """An error that whoever decides may mend."""
+
+    kind: Literal["respond_to_model"] = "respond_to_model"
+    code: str
+    text: Text
+    details: Values = {}
+
+
+class Fatal(Shape):
+    """The case blocks. A call that touches the world goes to a person instead, as its outcome is unknown."""
+
+    kind: Literal["fatal"] = "fatal"
+    text: Text
+
+
+ToolOutput: TypeAlias = Success | RespondToModel | Fatal
+TOOL_OUTPUT: TypeAdapter[ToolOutput] = TypeAdapter(Annotated[ToolOutput, Field(discriminator="kind")])

@@ -1,0 +1,147 @@
+"""A case's writes to its draft, under the manifest: declared addresses only, with fixed fields filled in."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from approvals import feel
+from approvals.activities.manifest import TableSpec
+from approvals.cases import plan, tallies
+from approvals.cases.entries import CellEdit, Edited
+from approvals.cases.work import HARNESS, Casework
+from approvals.shapes import Values
+from ledger import dictionary, drafts
+from ledger.messages import msg
+from ledger.refusals import RefusalError
+
+FOREIGN_FIELD = "OUTPUT_FOREIGN_FIELD"
+
+
+def spec(work: Casework, address: str) -> TableSpec:
+    tables = work.manifest.tables
+    if address not in tables:
+        raise RefusalError(
+            msg("This activity may not write to %(address)s. It may write to: %(all)s.", address=address, all=[*tables])
+        )
+    return tables[address]
+
+
+def require_unfixed(work: Casework, address: str, fields: Iterable[str]) -> None:
+    if foreign := sorted(spec(work, address).fixed.intersection(fields)):
+        raise RefusalError(
+            msg("The server fills in %(fields)s of %(address)s. Leave that out.", fields=foreign, address=address),
+            code=FOREIGN_FIELD,
+        )
+
+
+def keys(work: Casework, address: str, given: Iterable[Mapping[str, object]]) -> list[Values]:
+    """Whole keys, with the fields that are bound to the case filled in."""
+    table = dictionary.table(address)
+    fixed = _fixed(work, address, table.key)
+    whole = []
+    for key in given:
+        require_unfixed(work, address, (name for name, value in fixed.items() if key.get(name, value) != value))
+        whole.append(table.clean_key({**key, **fixed}))
+    return whole
+
+
+def write(
+    work: Casework, address: str, rows: Sequence[drafts.Row], author: drafts.Author, *, keep_personal: bool = False
+) -> drafts.Written:
+    table, own = dictionary.table(address), spec(work, address)
+    require_unfixed(work, address, {name for row in rows for name in row.patch})
+    fixed = _fixed(work, address, own.fixed.difference(table.key))
+    rows = [
+        replace(row, key=key) for row, key in zip(rows, keys(work, address, (row.key for row in rows)), strict=True)
+    ]
+    if author.kind != "person" and (gone := tallies.withdrawn(work, address)):
+        rows = _without_withdrawn(table, rows, gone, quietly=keep_personal)
+    draft, reviewing = work.case.draft, review(work, address)
+    revision = draft.revisions.get(address)
+    written = drafts.write(draft, address, rows, author, review=reviewing, keep_personal=keep_personal)
+    if fixed and written.created:
+        drafts.write(draft, address, [drafts.Row(key, fixed) for key in written.created], _BOUND, review=reviewing)
+    if draft.revisions.get(address) != revision:
+        work.facts.draft_changed(address)
+        if author.kind == "person":
+            _record_edit(work, address, written)
+        plan.file_event(work, address, "update" if revision else "create")
+    return written
+
+
+def drop(work: Casework, address: str, given: Iterable[Values], author: drafts.Author, reason: str) -> drafts.Dropped:
+    spec(work, address)
+    dropped = drafts.drop(work.case.draft, address, keys(work, address, given), author)
+    work.facts.draft_changed(address)
+    if author.kind == "person" and dropped.dropped:
+        tallies.adjust(work, address, withdrawn=dropped.dropped)
+        work.record(Edited(address=address, withdrawn=dropped.dropped, reason=reason))
+    return dropped
+
+
+def rebind(work: Casework) -> None:
+    """Bring the bound fields of every drafted row up to date, as the facts may have moved since it was written."""
+    for address, own in work.manifest.tables.items():
+        moving = set(own.bound).difference(dictionary.table(address).key)
+        if moving and address in work.facts.counts:
+            fixed = _fixed(work, address, moving)
+            rows = [drafts.Row(key, fixed) for key in drafts.keys(work.case.draft, address)]
+            drafts.write(work.case.draft, address, rows, _BOUND, review=review(work, address))
+            work.facts.draft_changed(address)
+
+
+def as_person(work: Casework) -> drafts.Author:
+    return drafts.Author("person", work.actor.username)
+
+
+def labels(address: str, row_keys: Sequence[Values], most: int = 20) -> list[str]:
+    """Rows as a message names them."""
+    table = dictionary.table(address)
+    return [*map(table.key_label, row_keys[:most]), *(["…"] if len(row_keys) > most else [])]
+
+
+_BOUND = drafts.Author("tool", HARNESS)
+
+
+def _fixed(work: Casework, address: str, fields: Iterable[str]) -> Values:
+    own, columns = spec(work, address), dictionary.table(address).columns
+    values = {name: own.constant[name] for name in fields if name in own.constant}
+    values |= {name: feel.to_json(work.facts.value(own.bound[name])) for name in fields if name in own.bound}
+    return {name: columns[name].clean(value) for name, value in values.items() if value is not None}
+
+
+def _without_withdrawn(
+    table: dictionary.Table, rows: Sequence[drafts.Row], gone: set[str], *, quietly: bool
+) -> list[drafts.Row]:
+    back = [dict(row.key) for row in rows if table.key_text(row.key) in gone]
+    if back and not quietly:
+        raise RefusalError(
+            msg("A person withdrew %(rows)s, and only a person can put that back.", rows=labels(table.address, back))
+        )
+    return [row for row in rows if table.key_text(row.key) not in gone]
+
+
+def review(work: Casework, address: str) -> drafts.Review | None:
+    """What finds a row's gaps, and whether it is doubtful."""
+    own, table = spec(work, address), dictionary.table(address)
+    if not (own.gaps or own.doubtful):
+        return None
+    doubt = feel.compile(own.doubtful or "false")
+
+    def of_row(values: Values) -> tuple[list[str], bool]:
+        row = drafts.typed(table, values)
+        found = work.activity.decide(own.gaps, row).value if own.gaps else None
+        gaps = list(dict.fromkeys(str(name) for name in (found if isinstance(found, list) else [found]) if name))
+        return gaps, bool(gaps) or doubt.evaluate(row) is True
+
+    return of_row
+
+
+def _record_edit(work: Casework, address: str, written: drafts.Written) -> None:
+    if written.created:
+        tallies.adjust(work, address, added=written.created)
+    cells = [
+        CellEdit(key=key, field=name, before=before, after=after)
+        for key, changes in written.changed
+        for name, (before, after) in changes.items()
+    ]
+    work.record(Edited(address=address, cells=cells, added=written.created))

@@ -1,0 +1,65 @@
+"""The rows that a table should have, as code counted them. No agent can move a tally."""
+
+from collections.abc import Iterable
+
+from approvals.cases.work import Casework
+from approvals.models import Tally
+from approvals.shapes import Values
+from ledger import dictionary, drafts
+
+
+def count(work: Casework, address: str, keys: list[Values]) -> None:
+    """A new count. Earlier withdrawals lapse, as the same key may now stand for another row."""
+    tally = _tally(work, address)
+    tally.counted, tally.withdrawn = keys, []
+    _save(work, tally)
+
+
+def adjust(work: Casework, address: str, *, added: Iterable[Values] = (), withdrawn: Iterable[Values] = ()) -> None:
+    """Rows that a person added or withdrew."""
+    if not any(address in tool.counts for tool in work.manifest.tools.values()):
+        return
+    tally = _tally(work, address)
+    new, gone = _by_text(address, added), _by_text(address, withdrawn)
+    tally.added = [*(_by_text(address, tally.added) | new).values()]
+    tally.withdrawn = [key for text, key in (_by_text(address, tally.withdrawn) | gone).items() if text not in new]
+    _save(work, tally)
+
+
+def withdrawn(work: Casework, address: str) -> set[str]:
+    """The key texts of the rows that a person took out, and that an agent may therefore not put back."""
+    if not any(address in tool.counts for tool in work.manifest.tools.values()):
+        return set()
+    keys = work.case.tallies.filter(address=address).values_list("withdrawn", flat=True).first()
+    return set(_by_text(address, keys or []))
+
+
+def differences(work: Casework, address: str) -> tuple[list[Values], list[Values]]:
+    """The draft's rows in excess of the tally, and those missing from it."""
+    expected = _expected(_tally(work, address))
+    drafted = _by_text(address, drafts.keys(work.case.draft, address))
+    return (
+        [key for text, key in drafted.items() if text not in expected],
+        [key for text, key in expected.items() if text not in drafted],
+    )
+
+
+def _tally(work: Casework, address: str) -> Tally:
+    return work.case.tallies.filter(address=address).first() or Tally(case=work.case, address=address)
+
+
+def _expected(tally: Tally) -> dict[str, Values]:
+    gone = _by_text(tally.address, tally.withdrawn)
+    wanted = _by_text(tally.address, [*tally.counted, *tally.added])
+    return {text: key for text, key in wanted.items() if text not in gone}
+
+
+def _by_text(address: str, keys: Iterable[Values]) -> dict[str, Values]:
+    table = dictionary.table(address)
+    return {table.key_text(key): key for key in keys}
+
+
+def _save(work: Casework, tally: Tally) -> None:
+    tally.total = len(_expected(tally))
+    tally.save()
+    work.facts.tally_changed()

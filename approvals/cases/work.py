@@ -1,0 +1,97 @@
+"""A case in hand: its row, its plan and what hangs on it, each loaded at most once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from approvals import cmmn
+from approvals.accounts.roles import Actor
+from approvals.activities import versions
+from approvals.cases.entries import Entry
+from approvals.cases.facts import Facts
+from approvals.models import Card, Case, ToolCall, Wait
+from ledger import trail
+from ledger.refusals import RefusalError
+
+HARNESS = "harness"
+
+
+class Casework:
+    """Services get one from `changing`, which locks the case and saves it. One made directly is for reading.
+
+    JSON columns of the case are replaced, never changed in place: that is how changes are found and undone.
+    """
+
+    def __init__(self, case: Case, actor: Actor) -> None:
+        self.case = case
+        self.actor = actor
+        self.now = timezone.now()
+        self.activity = versions.activity(case.version_id)
+        self.manifest = self.activity.manifest
+        self.entries: list[trail.Entry] = []
+        self.settled = False
+        # Raised once the transaction has committed, for a refusal that has consequences worth keeping.
+        self.late_refusal: RefusalError | None = None
+
+    @cached_property
+    def runtime(self) -> cmmn.Runtime:
+        return cmmn.Runtime.load(self.activity.plan, self.case.plan)
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        return list(self.case.cards.exclude(status=Card.Status.VOID))
+
+    @cached_property
+    def calls(self) -> list[ToolCall]:
+        return list(self.case.calls.defer("rows"))
+
+    @cached_property
+    def waits(self) -> list[Wait]:
+        return list(self.case.waits.all())
+
+    @cached_property
+    def facts(self) -> Facts:
+        return Facts(self)
+
+    @property
+    def open_cards(self) -> list[Card]:
+        return [card for card in self.cards if card.is_open]
+
+    @property
+    def leased(self) -> bool:
+        return self.case.leased_until is not None and self.case.leased_until > self.now
+
+    def record(self, entry: Entry, *, by_harness: bool = False) -> None:
+        actor = HARNESS if by_harness else self.actor.username
+        self.entries.append(trail.Entry(entry.kind, actor, entry.model_dump(mode="json", exclude={"kind"}), self.now))
+        self.settled = False
+
+    def wake(self) -> int:
+        """Take the next place in the sequence of events, which keeps the case running until a turn has seen it."""
+        self.case.last_event += 1
+        self.case.resting = False
+        self.case.idle_turns = 0
+        self.settled = False
+        return self.case.last_event
+
+    def snapshot(self) -> dict[str, Any]:
+        return {field.attname: getattr(self.case, field.attname) for field in Case._meta.fields}
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """All or nothing: a refusal undoes the block, in the database and in memory."""
+        before, recorded = self.snapshot(), len(self.entries)
+        try:
+            with transaction.atomic():
+                yield
+        except RefusalError:
+            vars(self.case).update(before)
+            self.case.draft.refresh_from_db()
+            del self.entries[recorded:]
+            for loaded in ("runtime", "cards", "calls", "waits", "facts"):
+                vars(self).pop(loaded, None)
+            raise

@@ -1,0 +1,49 @@
+"""Who must accept a draft."""
+
+from decimal import Decimal
+from itertools import cycle, islice
+
+from django.contrib.auth.models import User
+
+from approvals import feel
+from approvals.accounts.roles import is_agent
+from approvals.cards.bodies import Policy
+from approvals.cases import access, calls
+from approvals.cases.work import Casework
+from ledger.messages import msg
+from ledger.refusals import RefusalError
+
+_MOST_PEOPLE = 20
+
+
+def evaluate(work: Casework) -> Policy:
+    """Every team accepts at least once; further seats go round the teams again."""
+    spec = work.manifest.acceptance
+    people, teams = _decided(work) if spec.decision else (spec.people, spec.teams)
+    return Policy(seats=list(islice(cycle(teams), max(people, len(teams)))), separation=spec.separation)
+
+
+def eligible(work: Casework, team: str) -> list[User]:
+    members = User.objects.filter(is_active=True, groups__name=team).exclude(
+        pk__in=access.barred_from_accepting(work.case)
+    )
+    return [user for user in members if not is_agent(user)]
+
+
+def _decided(work: Casework) -> tuple[int, list[str]]:
+    spec = work.manifest.acceptance
+    value = calls.decide(work, spec.decision, {}).value
+    outputs = value if isinstance(value, dict) else {"people": value}
+    people, teams = outputs.get("people"), outputs.get("teams") or spec.teams
+    teams = teams if isinstance(teams, list) else [teams]
+    if not (isinstance(people, Decimal) and 1 <= people <= _MOST_PEOPLE and all(team in spec.teams for team in teams)):
+        raise RefusalError(
+            msg(
+                "The decision “%(decision)s” gave %(value)s, not a number of people from the teams %(teams)s. "
+                "An admin can mend its table.",
+                decision=spec.decision,
+                value=feel.to_json(value),
+                teams=spec.teams,
+            )
+        )
+    return int(people), teams

@@ -1,0 +1,94 @@
+import uuid
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from approvals.cards.bodies import BASIS, BODY, TEXT, Body, Fact
+from approvals.models.call import ToolCall
+from approvals.models.case import Case
+from approvals.models.formats import Versioned
+from ledger.messages import Text
+
+
+class Card(Versioned):
+    """A question or a work order. It is addressed to its assignee or, while it has none, to its team."""
+
+    class Kind(models.TextChoices):
+        ASK = "ask", _("Question")
+        DECIDE = "decide", _("Decision")
+        ENTRY = "entry", _("New record")
+        EXECUTION = "execution", _("Work order")
+        ACCEPTANCE = "acceptance", _("Acceptance")
+        TOOL_APPROVAL = "tool_approval", _("Approval to send")
+
+    class Status(models.TextChoices):
+        OPEN = "open", _("Open")
+        ANSWERED = "answered", _("Answered")
+        VOID = "void", _("Void")
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    case = models.ForeignKey(Case, models.PROTECT, related_name="cards", verbose_name=_("case"))
+    kind = models.CharField(_("kind"), max_length=15, choices=Kind)
+    topic = models.CharField(_("topic"), max_length=60)
+    item = models.CharField(_("item"), max_length=200, blank=True)
+    instance = models.PositiveIntegerField(null=True)
+    call = models.ForeignKey(ToolCall, models.PROTECT, null=True, related_name="cards", db_index=False)
+    prompt = models.JSONField(_("prompt"))
+    basis = models.JSONField(_("basis"))
+    body = models.JSONField(_("content"))
+    team = models.CharField(_("team"), max_length=150)
+    assignee = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        db_index=False,
+        verbose_name=_("assignee"),
+    )
+    status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.OPEN)
+    answer = models.JSONField(_("answer"), null=True)
+    answered_by = models.CharField(_("answered by"), max_length=150, blank=True)
+    sent_at = models.DateTimeField(_("sent at"), default=timezone.now)
+    closed_at = models.DateTimeField(_("closed at"), null=True)
+    snoozed_until = models.DateTimeField(_("snoozed until"), null=True)
+
+    class Meta:
+        verbose_name = _("card")
+        verbose_name_plural = _("cards")
+        ordering = ["sent_at"]
+        indexes = [
+            models.Index(
+                fields=["assignee", "sent_at"], condition=models.Q(status="open"), name="open_cards_of_person"
+            ),
+            models.Index(fields=["team", "sent_at"], condition=models.Q(status="open"), name="open_cards_of_team"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["case"], condition=models.Q(status="open", kind="acceptance"), name="one_open_acceptance"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.topic}"
+
+    def get_absolute_url(self) -> str:
+        return f"{self.case.get_absolute_url()}#card-{self.pk}"
+
+    @cached_property
+    def content(self) -> Body:
+        return BODY.validate_python(self.body)
+
+    @property
+    def question(self) -> Text:
+        return TEXT.validate_python(self.prompt)
+
+    @property
+    def facts(self) -> list[Fact]:
+        return BASIS.validate_python(self.basis)
+
+    @property
+    def is_open(self) -> bool:
+        return self.status == Card.Status.OPEN

@@ -1,0 +1,10 @@
+"""How the layers above hear of a case, without `approvals` importing them."""
+
+from django.dispatch import Signal
+
+# After commit, with `case_id`: the case needs a worker.
+worker_wanted = Signal()
+# Inside the transaction, with `case` and `entries`: these went onto the case's trail.
+recorded = Signal()
+# Once in each pass of the sweep, outside any transaction.
+sweeping = Signal()
