@@ -17,7 +17,7 @@ LEAVE_OFF_HINT = re.compile("dn[pfi]|no|un|don|nicht|不|空")
 # These also mean "normally closed" or "non-polar", so they count only in a value, and are shown to a person.
 TERSE_LEAVE_OFF = re.compile(r"(?:.{1,12}[ /(_])?(?:N[./]?[CPMF]|DN[MSL]|n\.b)[.)]?|N[CP][/(_].{1,12}")
 CONDITION = re.compile(r"\b(?:if|unless|when|only|for|except|or|wenn|falls)\b|如果|时|[A-Z]\d", re.I)
-YES = re.compile(r"y|yes|x|1|true|ja|j|oui|是|[✓✔√☑]", re.I)
+YES = re.compile(r"y|yes|x|1|true|ja|j|oui|是|fit(?:ted)?|populated?|placed?|mount(?:ed)?|install(?:ed)?|[✓✔√☑]", re.I)
 NO = re.compile(r"n|no|0|false|nein|non|否|nc|np|nf|dn[msl]|[✗✘]", re.I)
 
 PLACEHOLDER = re.compile(
@@ -26,13 +26,15 @@ PLACEHOLDER = re.compile(
     re.I,
 )
 TOTAL = re.compile(
-    r"(?:(?:grand|sub|order|merchandise|estimated|bom|parts?|board|pcb)[ -]?)?totals?\b.{0,40}|.{1,25} (?:sub)?total\W*"
-    r"|sum\W*|(?:zwischen|gesamt)?summe\b.{0,30}|gesamt\w*\W*|(?:合计|总计|小计|共计|总价|总数|合計).{0,20}"
-    r"|(?:shipping|tax|vat|versand|运费)(?: costs?| fee)?\W*",
+    r"(?:(?:(?:grand|sub|order|merchandise|estimated|bom|parts?|board|pcb)[ -]?)?totals?|sum|(?:zwischen|gesamt)?summe"
+    r"|gesamt\w*|合计|总计|小计|共计|总价|总数|合計|(?:shipping|tax|vat|versand|运费)(?: costs?| fee)?)\W*",
     re.I,
 )
+# These could also be the name of a part.
+LIKE_TOTAL = re.compile(r"(?:.{1,25} )?(?:sub)?totals?\b.{0,40}|summe\b.{0,30}|(?:合计|总计|小计|共计).{1,20}", re.I)
+LABEL = re.compile(r".{1,40}[:：]")
 NOTE = re.compile(
-    r".{1,40}[:：]|(?:notes?|remarks?|approved|checked|prepared|generated|revision|date|hinweis)\b.*"
+    r"(?:notes?|remarks?|approved|checked|prepared|generated|revision|date|hinweis)\b.*"
     r"|(?:备注|注|说明|制表|审核|批准)(?:[:：].*)?|(?:#|//|\*) .*",
     re.I | re.S,
 )

@@ -95,7 +95,7 @@ class _Guesser:
                 if column.share(cells.is_part_number) > 0.3 and column.share(_is_order_number) < 0.5:
                     self.doubt(msg("Column %(column)s was not used, but may hold part numbers.", column=column))
         for column in [*self.about("dnp"), *self.about("fitted")]:
-            if column.filled and (column.topic == "dnp" or column.share(cells.NO.fullmatch)):
+            if column.filled and (column.topic == "dnp" or column.share(_is_flag)):
                 self.doubt(msg("Column %(column)s was not used, but may say which parts are fitted.", column=column))
         fitted = self.taken.get("fitted")
         if fitted and len(fitted.filled) < len(fitted.texts) and fitted.share(cells.YES.fullmatch) == 1:
@@ -193,9 +193,7 @@ class _Guesser:
             for column in self.about(None, "name", "footprint", "designators", "manufacturer")
             if column.share(cells.is_part_number) >= 0.6
             and column.share(_is_order_number) < 0.5
-            and _key(column) != "device"
-            and (column.topic != "footprint" or "manufacturer" in self.taken)
-            and (column.topic != "name" or "manufacturer" in self.taken or self.about("description"))
+            and self.may_hide_mpns(column)
         ]
         if self.take("mpn", by_look):
             self.doubt(
@@ -204,14 +202,24 @@ class _Guesser:
         elif "manufacturer" in self.taken:
             self.doubt(msg("A column names manufacturers, but none gives their part numbers."))
 
+    def may_hide_mpns(self, column: _Column) -> bool:
+        """In-house codes and library names look like part numbers too, so the look alone is not enough."""
+        if _key(column) == "device":
+            return False
+        described = column.topic == "name" and bool(self.about("description"))
+        return described or "manufacturer" in self.taken or not self.labelled
+
     def holds_mpns(self, column: _Column) -> bool:
         if column.strength == HINT:
             return column.share(cells.is_part_number) >= 0.6
         if column.strength < EXPLICIT and any(each.strength == EXPLICIT for each in self.about("mpn") if each.filled):
             return False
-        if column.share(cells.ORDER_NUMBER.fullmatch if column.strength == EXPLICIT else _is_order_number) > 0.5:
+        after_seller = any(each.index == column.index - 1 for each in self.about("supplier"))
+        sellers = after_seller and column.strength < EXPLICIT and "manufacturer" not in self.taken
+        test = cells.ORDER_NUMBER.fullmatch if column.strength == EXPLICIT else _is_order_number
+        if sellers or column.share(test) > 0.5:
             column.topic = "supplier_part"
-            self.doubt(msg("Column %(column)s holds a distributor's numbers, not the manufacturer's.", column=column))
+            self.doubt(msg("Column %(column)s seems to hold a distributor's numbers.", column=column))
             return False
         return column.strength == EXPLICIT or not _is_index(column)
 
@@ -226,7 +234,9 @@ class _Guesser:
         names = [
             column
             for column in self.about("name", "mpn", "designators")
-            if column.filled and column.share(cells.NUMERIC.fullmatch) < 0.6
+            if column.filled
+            and column.share(cells.NUMERIC.fullmatch) < 0.6
+            and (column.topic != "mpn" or column.strength == HINT)
         ]
         described = self.about("description")
         if described and names and (names[0].strength == PLAIN or "mpn" not in self.taken):

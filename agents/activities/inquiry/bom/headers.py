@@ -25,7 +25,10 @@ _NUMBER = (
 )
 _SHOP = "(?:digikey|mouser|farnell|newark|element14|lcsc|jlc|arrow|avnet|reichelt|conrad|tayda|mcmaster|立创)"
 _SELLER = "(?:supplier|vendor|distributor|distrib|dist|seller|source|store|shop|lieferant|fournisseur|供应商)"
-_COUNT = "(?:quantity|quantities|qty|qnty|qnt|quan|quant|qte|quantite|quantita|cantidad|count|anzahl|menge|stuckzahl|数量|數量|用量|个数|количество|колво)"  # noqa: E501
+_COUNT = (
+    "(?:quantity|quantities|qty|qnty|qnt|quan|quant|qte|quantite|quantita|cantidad|count|anzahl|menge|stuckzahl"
+    "|数量|數量|用量|个数|количество|колво)"
+)
 
 # The first rule whose pattern is the whole header, without case, accents, spaces or punctuation, decides.
 _RULES: list[tuple[Topic, int, str]] = [
@@ -56,7 +59,7 @@ _RULES: list[tuple[Topic, int, str]] = [
     (
         "mpn",
         EXPLICIT,
-        f"{_MAKER}{_NUMBER}(?:mpn)?1?|mpn(?:no|1)?|mfp|mfpn|mpnmanufacturerpartnumber|{_MAKER}1{_NUMBER}",
+        f"{_MAKER}{_NUMBER}(?:mpn)?1?|mpn(?:no|1)?|mp|mfpn?|mpnmanufacturerpartnumber|{_MAKER}1{_NUMBER}",
     ),
     (
         "mpn",

@@ -15,6 +15,11 @@ _TEXTS: tuple[Role, ...] = (*_NAMING, "manufacturer", "footprint")
 _BULLET = re.compile(r"(?:\d{1,3}[.)、](?!\d)|[-*•·])\s*(?=\S)")
 _COUNTED = re.compile(r"(\d{1,6}) ?(?:[x×]|pcs\.?)\s+(?!\d+ ?(?:mm|cm|pin)?(?:\s|$))(.+)", re.I)
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.I)
+_CATEGORY = re.compile(
+    r"\b(?:parts|components|hardware|mechanical|electr\w+|passives|resistors|capacitors|connectors|semiconductors|ics"
+    r"|others?|misc\w*|optional|sm[dt]|tht|pth)\b|部分|器件|类$",
+    re.I,
+)
 _RULER = re.compile(r"[-=_+:|*~\s]*")
 
 _HEADING = msg("A title or the heading of a section.")
@@ -24,7 +29,7 @@ _NOTE = msg("A note.")
 # Each of these, with the rows that it concerns, is a reason to show the reading to a person.
 _NO_QUANTITY = msg("The quantity cell is empty, in a table that has quantities.")
 _MAYBE_DNP = msg("It is not certain whether the part is to be fitted.")
-_MAYBE_PART = msg("The row was left out, but may name a part.")
+_MAYBE_PART = msg("It is not certain whether the row names a part.")
 _MISALIGNED = msg("The cells do not seem to line up with the headers.")
 _MISCOUNTED = msg("The quantity and the number of designators differ.")
 _ODD_QUANTITY = msg("The quantity is not a plain number.")
@@ -100,14 +105,20 @@ class _Lister:
         words = [cell for cell in filled if not cells.NUMERIC.fullmatch(cell) and not _RULER.fullmatch(cell)]
         numbered = any(character.isdigit() for character in fields.get("mpn", "") + fields.get("supplier_part", ""))
         amount = cells.quantity(fields.get("quantity", ""))
-        if any(map(cells.TOTAL.fullmatch, words[:2])) and not (numbered and len(words) > 1):
-            if amount and len(words) > 1:
-                self.concern(row.number, _MAYBE_PART)
+        if not (numbered and len(words) > 1) and self.is_total(row, words[:2], amount):
             return _TOTAL
         if not words and not (numbered and (amount is not None or not self.counted)):
             return _TOTAL
-        if cells.NOTE.fullmatch(filled[0]) and (amount is None or len(filled) < 3):
+        if amount is None and (
+            cells.NOTE.fullmatch(filled[0]) or (len(filled) > 1 and cells.LABEL.fullmatch(filled[0]))
+        ):
             return _NOTE
+        if len(filled) == 2 and cells.LABEL.fullmatch(filled[0]):
+            self.concern(row.number, _MAYBE_PART)
+            return _NOTE
+        if len(filled) == 1 and cells.LABEL.fullmatch(filled[0]):
+            self.section_off = _is_off_heading(filled[0])
+            return _HEADING
         if self.wide and (len(filled) == 1 or (len(words) == 1 and set(filled) == {words[0], "0"} and amount is None)):
             return self.why_no_lone_part(row, fields, words[0] if words else filled[0])
         if amount is None and not any(role in fields for role in _NAMING):
@@ -116,18 +127,28 @@ class _Lister:
             return _NOTE
         return None
 
+    def is_total(self, row: Row, words: list[str], amount: Decimal | None) -> bool:
+        plain = any(map(cells.TOTAL.fullmatch, words))
+        if not plain and not any(map(cells.LIKE_TOTAL.fullmatch, words)):
+            return False
+        if amount and (len(words) > 1 or not plain):
+            self.concern(row.number, _MAYBE_PART)
+        return plain or not amount or amount >= len(self.listing.lines) > 1
+
     def why_no_lone_part(self, row: Row, fields: dict[Role, str], text: str) -> Message | None:
+        """One cell alone is a section's heading, or a part about which little is said."""
         if fields.keys() & {"mpn", "supplier_part"} and cells.is_part_number(text):
             return None
         if "designators" in fields and self.wants_designators():
             return None
         self.section_off = _is_off_heading(text)
-        first = next((index for index, cell in enumerate(self.grid.headers) if cell), 0)
-        if fields.keys() & {"description", "value", "mpn"} and not self.section_off:
-            if not self.counted and not text.isupper():
-                return None
-            if not row.cells[first] or any(character.isdigit() for character in text):
-                self.concern(row.number, _MAYBE_PART)
+        if self.section_off or not any(role in fields for role in _NAMING):
+            return _HEADING
+        if not self.counted and not text.isupper():
+            return None
+        set_apart = not self.listing.lines or row.number > self.listing.lines[-1].row + 1
+        if not (set_apart or _CATEGORY.search(text)) or re.search(r"\d", text):
+            self.concern(row.number, _MAYBE_PART)
         return _HEADING
 
     def wants_designators(self) -> bool:
@@ -138,7 +159,8 @@ class _Lister:
         if not self.listing.lines or "quantity" in fields:
             return False
         previous, names = self.listing.lines[-1], self.listing.names[-1]
-        if fields.keys() == {"designators"} and (
+        news = {role for role, text in fields.items() if text != getattr(previous, role, None)}
+        if news == {"designators"} and (
             self.wants_designators() or len(names) * self.boards < (cells.quantity(previous.quantity_text) or 0)
         ):
             previous.designators = f"{previous.designators.rstrip(',')},{fields['designators']}"

@@ -126,6 +126,28 @@ def test_a_quantity_is_never_assumed(text):
     assert not reading.sure
 
 
+def test_a_part_named_like_a_note_or_a_total_is_kept():
+    reading = read("Name,Qty\nTotal Phase analyser,1\nNote holder,2\nTotal parts,3\n")
+
+    assert [line.description for line in reading.lines] == ["Total Phase analyser", "Note holder"]
+
+
+def test_a_lone_cell_among_parts_is_shown_to_a_person():
+    reading = read("Part,Qty\nScrew,4\nGlue,\nWasher,2\n")
+
+    assert [str(reason) for reason in reading.reasons] == ["It is not certain whether the row names a part. Rows: 3."]
+
+
+@pytest.mark.parametrize(
+    "text", ["Ref,Value,PROD_ID\nC1,1u,CAP-12416\n", "Qty,Vendor,Part Number,Description\n4,McMaster,91290A115,Screw\n"]
+)
+def test_somebody_elses_number_is_not_taken_for_an_mpn(text):
+    reading = read(text)
+
+    assert reading.lines[0].mpn == ""
+    assert not reading.sure
+
+
 def test_a_pasted_list_gives_its_quantities():
     lines = read("- 10x NE555\n- 2 pcs M3 x 10 screw\n- 2 x 20 header\n").lines
 
@@ -149,6 +171,7 @@ def test_the_stated_quantity_wins_over_the_designators_with_a_doubt():
         ("Ref,Value,DNP\nR1,1k,\nR2,1k,DNP\n", True),
         ("Ref,Value,DNP\nR1,1k,0\nR2,1k,x\n", True),
         ("Ref,Value,Populate\nR1,1k,yes\nR2,1k,no\n", True),
+        ("Ref,Value,Fitted\nR1,1k,Fitted\nR2,1k,Not Fitted\n", True),
         ("Ref,Value\nR1,1k\nR2,1k (DNP)\n", True),
         ("Ref,Value,Qty\nR1,1k,1\nR2,1k,1 (DNF)\n", True),
         ("Ref,Value,Notes\nR1,1k,\nR2,1k,Do not populate\n", True),
