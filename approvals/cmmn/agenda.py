@@ -42,7 +42,7 @@ class Agenda:
         for name, given in variables.items():
             # The round trip copies the value, and makes it what it will be after a reload.
             old, new = self.case.variables.get(name), feel.load(feel.dump(given))
-            self.case.variables[name] = new
+            self.case.set_variable(name, new)
             if new != old:
                 change = "create" if old is None else "delete" if new is None else "update"
                 sentries.announce(self.case, ("variable", name, change))

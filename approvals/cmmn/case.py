@@ -75,6 +75,7 @@ class Case:
     now: datetime | None = None
 
     def __post_init__(self) -> None:
+        self._verdicts: dict[str, bool] = {}
         self._children: dict[int | None, list[Node]] = {}
         for node in self.nodes:
             self._children.setdefault(node.parent, []).append(node)
@@ -104,7 +105,18 @@ class Case:
         return [node for node in self.nodes if node.item.id == item_id]
 
     def holds(self, condition: Condition) -> bool:
-        return condition.holds(self.variables, self.now)
+        # A step asks the same conditions again after every move, and only data or the clock changes the answer.
+        if condition.text not in self._verdicts:
+            self._verdicts[condition.text] = condition.holds(self.variables, self.now)
+        return self._verdicts[condition.text]
+
+    def set_variable(self, name: str, value: feel.Value) -> None:
+        self.variables[name] = value
+        self._verdicts.clear()
+
+    def set_clock(self, now: datetime | None) -> None:
+        self.now = now
+        self._verdicts.clear()
 
     def copy(self) -> "Case":
         return replace(

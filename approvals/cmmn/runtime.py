@@ -61,7 +61,7 @@ class Runtime:
 
     @now.setter
     def now(self, moment: datetime | None) -> None:
-        self._case.now = moment
+        self._case.set_clock(moment)
 
     @property
     def variables(self) -> Mapping[str, Any]:
