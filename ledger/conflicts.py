@@ -35,13 +35,15 @@ class Conflict:
     cells: list[CellConflict]
 
 
-class Choice(NamedTuple):
+@dataclass(frozen=True)
+class Choice:
     address: str
     key: Mapping[str, Any]
     cells: Mapping[str, Literal["draft", "current"]]
 
 
-class TakeExisting(NamedTuple):
+@dataclass(frozen=True)
+class TakeExisting:
     """Withdraw the draft's row. References go by key, so those to it now reach the released record."""
 
     address: str
