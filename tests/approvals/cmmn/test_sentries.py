@@ -185,7 +185,9 @@ def test_many_instances_ending_at_once_are_no_runaway(monkeypatch):
 
 def test_a_condition_is_read_afresh_when_data_or_the_clock_changes():
     rule = 'wanted and today() > date("2026-01-31")'
-    runtime = cmmn.Runtime.start(model(task("D", offered=rule)), {"wanted": True}, now=datetime(2026, 1, 1, tzinfo=UTC))
+    runtime = cmmn.Runtime.start(
+        model(task("D", offered=rule)), {"wanted": True}, gated=True, now=datetime(2026, 1, 1, tzinfo=UTC)
+    )
     assert runtime.plannable() == []
     runtime.now = datetime(2026, 2, 1, tzinfo=UTC)
     assert [each.id for each in runtime.plannable()] == ["D"]
