@@ -33,8 +33,8 @@ class _Owner:
             limits=httpx2.Limits(keepalive_expiry=_KEEP_ALIVE_SECONDS),
         )
         self.connection = Connection(config, _model(config, client), asyncio.new_event_loop())
-        # At exit a daemon thread may still be running its loop.
-        weakref.finalize(self, _close, client, self.connection.loop).atexit = False
+        # At exit a daemon thread may still be running its loop. The stubs take `atexit` for a slot.
+        weakref.finalize(self, _close, client, self.connection.loop).atexit = False  # type: ignore[misc]
 
 
 class _Thread(threading.local):
