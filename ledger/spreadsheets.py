@@ -228,7 +228,8 @@ def _xls_area(content: bytes) -> int:
 
 
 def _xlsx_area(xml: bytes) -> int:
-    columns = set(re.findall(rb' r="([A-Z]{1,3})\d+"[^<>]*+(?<!/)>', xml))
+    """The rectangle around the cells that are not empty elements, taken as at least A to Z wide."""
+    columns = {b"Z", *re.findall(rb'r="([A-Z]{2,3})\d+"[^<>]*+(?<!/)>', xml)}
     last = re.match(rb'.* r="[A-Z]{1,3}(\d+)"[^<>]*+(?<!/)>', xml, re.S)
     widths = (sum((letter - 64) * 26**place for place, letter in enumerate(column[::-1])) for column in columns)
     return max(widths) * int(last[1]) if last else 0
@@ -268,7 +269,7 @@ def _openpyxl_sheets(content: bytes) -> Iterator[_RawSheet]:
         return str(value).zfill(len(padded[0])) if padded else value
 
     for sheet in load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
-        sheet.reset_dimensions()  # type: ignore[attr-defined]
+        sheet.reset_dimensions()
         rows = (
             (number, [shown(cell.value, cell.number_format) for cell in cells])
             for number, cells in enumerate(sheet.iter_rows(), 1)

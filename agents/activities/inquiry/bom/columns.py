@@ -67,10 +67,9 @@ class _Guesser:
                 self.free.append(
                     _Column(index, column_letter(grid.left + index), header, topic, strength, texts, filled)
                 )
-        self.labelled = sum(headers.meaning(header) is not None for header in grid.headers) > 1
 
     def run(self) -> Guess:
-        if not self.labelled:
+        if not self.grid.labelled:
             self.doubt(msg("The columns have no headers that say what they hold."))
         self.pick_designators()
         self.pick_quantity()
@@ -207,7 +206,7 @@ class _Guesser:
         if _key(column) == "device":
             return False
         described = column.topic == "name" and bool(self.about("description"))
-        return described or "manufacturer" in self.taken or not self.labelled
+        return described or "manufacturer" in self.taken or not self.grid.labelled
 
     def holds_mpns(self, column: _Column) -> bool:
         if column.strength == HINT:
@@ -225,7 +224,7 @@ class _Guesser:
 
     def pick_words(self) -> None:
         def looking(test: Callable[[str], object], least: float) -> list[_Column]:
-            return [column for column in self.about(None) if not self.labelled and column.share(test) >= least]
+            return [column for column in self.about(None) if not self.grid.labelled and column.share(test) >= least]
 
         generic = [column for column in self.about("mpn", None) if column.share(_is_order_number) > 0.5]
         self.take("supplier_part", self.about("supplier_part") + generic)
@@ -244,7 +243,7 @@ class _Guesser:
             self.take("value", names)
         self.take("description", described or [column for column in names if column.strength > HINT] or names)
         self.take("value", [column for column in names if column in self.free])
-        if not self.taken.keys() & {"description", "value"} or not self.labelled:
+        if not self.taken.keys() & {"description", "value"} or not self.grid.labelled:
             wordy = [column for column in self.about(None) if column.share(_is_wording) > 0.5]
             self.take("description", sorted(wordy, key=lambda column: -sum(map(len, column.filled))))
 

@@ -48,7 +48,7 @@ def usual(text: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    words = []
+    words: list[str] = []
     for piece in _SEPARATOR.split(_DASH.sub("-", _REMARK.sub(" ", re.sub(" +", " ", text)))):
         parts = piece.split()
         # `R1 R2` is two designators, and `Power LED` or `R 1` is one.

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import Any
 
 from agents.activities.inquiry.bom import cells, designators, headers
 from agents.activities.inquiry.bom.reading import Line, Role
@@ -82,7 +83,7 @@ class _Lister:
 
     def run(self) -> Listing:
         for row in self.grid.rows:
-            fields = {role: row.cells[index] for role, index in self.columns.items() if row.cells[index]}
+            fields = {role: text for role, index in self.columns.items() if (text := row.cells[index])}
             if reason := self.why_no_part(row, fields):
                 self.listing.not_parts[row.number] = reason
             elif not self.joins_previous(row, fields):
@@ -121,7 +122,7 @@ class _Lister:
             return _HEADING
         if self.wide and (len(filled) == 1 or (len(words) == 1 and set(filled) == {words[0], "0"} and amount is None)):
             return self.why_no_lone_part(row, fields, words[0] if words else filled[0])
-        if amount is None and not any(role in fields for role in _NAMING):
+        if amount is None and fields.keys().isdisjoint(_NAMING):
             if len(words) > 2:
                 self.concern(row.number, _MAYBE_PART)
             return _NOTE
@@ -142,7 +143,7 @@ class _Lister:
         if "designators" in fields and self.wants_designators():
             return None
         self.section_off = _is_off_heading(text)
-        if self.section_off or not any(role in fields for role in _NAMING):
+        if self.section_off or fields.keys().isdisjoint(_NAMING):
             return _HEADING
         if not self.counted and not text.isupper():
             return None
@@ -176,7 +177,7 @@ class _Lister:
         return False
 
     def add(self, row: Row, fields: dict[Role, str]) -> None:
-        texts = {role: " ".join(fields[role].split()) for role in _TEXTS if role in fields}
+        texts: dict[str, Any] = {role: " ".join(fields[role].split()) for role in _TEXTS if role in fields}
         for role in ("mpn", "manufacturer", "supplier_part"):
             if role in texts and cells.PLACEHOLDER.fullmatch(texts[role]):
                 del texts[role]
@@ -185,11 +186,11 @@ class _Lister:
             row=row.number,
             columns=self.sources,
             quantity_text=fields.get("quantity", ""),
-            **texts,  # type: ignore[arg-type]
+            **texts,
         )
         if self.prose:
             self.split_prose(line)
-        elif not any(role in fields for role in _NAMING):
+        elif fields.keys().isdisjoint(_NAMING):
             self.concern(row.number, _MISALIGNED)
             line.description = " ".join(cell for cell in row.cells if cell and not cells.NUMERIC.fullmatch(cell))
         elif any(row.cells[self.unheaded :]):

@@ -90,8 +90,8 @@ def _candidates(name: str, sheets: list[Sheet]) -> list[Candidate]:
 
 def _signature(candidates: list[Candidate]) -> str:
     """The headers of every table. Where there are none, the look of the columns stands in for them."""
-    layouts = [each.grid.layout or [len(each.grid.headers), sorted(each.guess.columns.items())] for each in candidates]
-    return hashlib.sha256(json.dumps(layouts).encode()).hexdigest()[:32]
+    layouts = [each.grid.layout or (len(each.grid.headers), _letters(each)) for each in candidates]
+    return hashlib.sha256(json.dumps(layouts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def _guess(candidates: list[Candidate]) -> tuple[Mapping, list[Message]]:

@@ -40,7 +40,7 @@ class Candidate:
     @cached_property
     def standing(self) -> int:
         """2 for a parts list, 1 for a table that may be one, 0 for anything else."""
-        evidence = (self.pieces > 0, self.grid.headed and bool(self.parts or self.names))
+        evidence = (self.pieces > 0, self.grid.labelled and bool(self.parts or self.names))
         return sum(evidence) if self.listing.lines else 0
 
     def repeats(self, other: "Candidate") -> bool:
@@ -71,7 +71,7 @@ def select(candidates: list[Candidate]) -> Selection:
             selection.also.append(other)
             if not (same_sheet and other.grid.layout == main.grid.layout) or other.names & main.names:
                 selection.reasons.append(msg("Another table was read as well: %(table)s.", table=other.label))
-        elif other.standing == 2 or other.names or (other.grid.headed and other.parts):
+        elif other.grid.labelled or other.names:
             selection.reasons.append(msg("Another table was left out: %(table)s.", table=other.label))
     return selection
 

@@ -33,6 +33,11 @@ class Grid:
         return any(self.headers)
 
     @cached_property
+    def labelled(self) -> bool:
+        """Whether the headers are words that we know."""
+        return sum(headers.meaning(text) is not None for text in self.headers) > 1
+
+    @cached_property
     def layout(self) -> list[str]:
         return [f"{self.left + index}:{headers.squeeze(text)}" for index, text in enumerate(self.headers) if text]
 
