@@ -98,7 +98,10 @@ def _guard(connection: BaseDatabaseWrapper, table: str) -> list[str]:
     return [
         _FUNCTION,
         *_unguard(connection, table),
-        f"CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {quote(table)}"
+        # Per row, because `loaddata` tries an UPDATE that matches nothing before each INSERT.
+        f"CREATE TRIGGER append_only BEFORE UPDATE OR DELETE ON {quote(table)}"
+        " FOR EACH ROW EXECUTE FUNCTION ledger_append_only()",
+        f"CREATE TRIGGER no_truncate BEFORE TRUNCATE ON {quote(table)}"
         " FOR EACH STATEMENT EXECUTE FUNCTION ledger_append_only()",
     ]
 
@@ -107,7 +110,7 @@ def _unguard(connection: BaseDatabaseWrapper, table: str) -> list[str]:
     quote = connection.ops.quote_name
     if connection.vendor == "sqlite":
         return [f"DROP TRIGGER IF EXISTS {quote(f'{table}_no_{verb}')}" for verb in ("update", "delete")]
-    return [f"DROP TRIGGER IF EXISTS append_only ON {quote(table)}"]
+    return [f"DROP TRIGGER IF EXISTS {name} ON {quote(table)}" for name in ("append_only", "no_truncate")]
 
 
 def _run(connection: BaseDatabaseWrapper, statements: list[str]) -> None:
