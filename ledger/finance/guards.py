@@ -60,6 +60,20 @@ _REFUSALS = [
             WHERE invoice_id = NEW.id AND reverses_id IS NOT NULL)""",
         "only a reversing entry marks an invoice as reversed",
     ),
+    # SQLite's INSERT OR REPLACE fires no delete trigger.
+    (
+        "finance_entry_not_replaced",
+        "BEFORE INSERT ON finance_journalentry",
+        "EXISTS (SELECT 1 FROM finance_journalentry WHERE id = NEW.id)",
+        "a journal entry is immutable",
+    ),
+    (
+        "finance_line_not_replaced",
+        "BEFORE INSERT ON finance_journalline",
+        """EXISTS (SELECT 1 FROM finance_journalline
+            WHERE id = NEW.id OR (entry_id = NEW.entry_id AND line_no = NEW.line_no))""",
+        "a journal line is immutable",
+    ),
     ("finance_invoice_unchanged", "BEFORE UPDATE OF {stated} ON finance_invoice", "TRUE", "an invoice is immutable"),
 ]
 

@@ -96,6 +96,13 @@ def test_the_database_refuses(attempt):
         as_if_committed(ATTEMPTS[attempt])
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="only SQLite has REPLACE")
+@pytest.mark.parametrize("table", ["finance_journalentry", "finance_journalline"])
+def test_a_journal_row_cannot_be_replaced(table):
+    with pytest.raises(IntegrityError, match="immutable"):
+        sql(f"REPLACE INTO {table} SELECT * FROM {table}")
+
+
 def test_a_sound_entry_passes_where_floats_would_not_balance():
     as_if_committed(lambda: entry(("0.10", 0), ("0.20", 0), (0, "0.30")))
     assert JournalEntry.objects.count() == 2
