@@ -6,7 +6,7 @@ from functools import partial
 from approvals.dmn.cells import NULL, CellReader
 from approvals.dmn.documents import name_of
 from approvals.dmn.items import Signature, underlying
-from approvals.dmn.table_logic import table_node
+from approvals.dmn.table_logic import gives_list, table_node
 from approvals.dmn.trace import current_trace
 from approvals.feel import Value, nodes
 from approvals.feel.compiler import Compiler
@@ -50,7 +50,12 @@ class BoxReader:
         return self._typed(self._read(element), self._cells.type_of(parent.child("variable")))
 
     def _read(self, element: Element) -> Node:
-        return self._typed(self._readers[local_name(element.tag)](element), self._cells.type_of(element))
+        node, declared = self._readers[local_name(element.tag)](element), self._cells.type_of(element)
+        # On a table that gives a list, some modellers put the list's type and others the type of one item.
+        return node if gives_list(element) else self._typed(node, declared)
+
+    def _within(self, *names: str) -> "BoxReader":
+        return BoxReader(self._cells.within(names), self._name)
 
     def _typed(self, node: Node, declared: Type) -> Node:
         if declared is ANY:
@@ -61,15 +66,19 @@ class BoxReader:
 
     def _context(self, element: Element) -> Node:
         entries: dict[str, Node] = {}
-        result = None
+        result, cells = None, self._cells.within(())
         for entry in element.children("contextEntry"):
             variable = entry.child("variable")
             if variable is None:
-                result = self.inside(entry)
+                result = BoxReader(cells, self._name).inside(entry)
             elif name_of(variable) in entries:
                 return self._cells.fault(f"The context has two entries named {name_of(variable)!r}.", entry)
             else:
-                entries[name_of(variable)] = BoxReader(self._cells, f"{self._name}.{name_of(variable)}").inside(entry)
+                name = name_of(variable)
+                if entry.child("functionDefinition") is not None:
+                    cells.variables.add(name)  # It may call itself.
+                entries[name] = BoxReader(cells, f"{self._name}.{name}").inside(entry)
+                cells.variables.add(name)
         return nodes.Context(tuple(entries.items()), result)
 
     def _invocation(self, element: Element) -> Node:
@@ -90,7 +99,7 @@ class BoxReader:
         if kind.upper() not in ("FEEL", "F"):
             return self._cells.fault(f"External functions are not supported, and this one is {kind}.", element)
         parameters = [(name_of(each), self._cells.type_of(each)) for each in element.children("formalParameter")]
-        return nodes.Lambda(tuple(parameters), self.inside(element))
+        return nodes.Lambda(tuple(parameters), self._within(*dict(parameters)).inside(element))
 
     def _relation(self, element: Element) -> Node:
         columns, rows = [name_of(column) for column in element.children("column")], []
@@ -115,8 +124,8 @@ class BoxReader:
         kind, name = local_name(element.tag), element.get("iteratorVariable", "").strip()
         iterations = (nodes.Iteration(name, self.inside(element.child("in"))),)
         if kind == "for":
-            return nodes.For(iterations, self.inside(element.child("return")))
-        verdicts = nodes.For(iterations, _verdict(self.inside(element.child("satisfies"))))
+            return nodes.For(iterations, self._within(name).inside(element.child("return")))
+        verdicts = nodes.For(iterations, _verdict(self._within(name).inside(element.child("satisfies"))))
         return _strictly(nodes.Call(nodes.Literal(BUILT_INS["all" if kind == "every" else "any"]), (verdicts,)))
 
 

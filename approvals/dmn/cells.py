@@ -1,9 +1,12 @@
 """The text inside a model's elements, read as FEEL. Text that cannot be read is reported, and stands for null."""
 
+from collections.abc import Iterable
+
 from approvals.dmn.documents import Document, text_of
 from approvals.dmn.items import Catalogue
 from approvals.feel import FeelSyntaxError, nodes
 from approvals.feel.juel import parse_juel
+from approvals.feel.lexer import Vocabulary
 from approvals.feel.nodes import Node
 from approvals.feel.types import Type
 from approvals.xmltree import Element
@@ -12,12 +15,17 @@ NULL = nodes.Literal(None)
 
 
 class CellReader:
-    def __init__(self, document: Document, catalogue: Catalogue) -> None:
+    def __init__(self, document: Document, catalogue: Catalogue, variables: Vocabulary) -> None:
         self.report = document.report
+        self.variables = variables
         self.faults = 0
         self._document = document
         self._catalogue = catalogue
-        self._parser = catalogue.parser(document)
+        self._parser = catalogue.parser(document, variables)
+
+    def within(self, names: Iterable[str]) -> "CellReader":
+        """A reader for an inner scope, where these names are known too."""
+        return CellReader(self._document, self._catalogue, Vocabulary(names, self.variables))
 
     def type_of(self, element: Element | None) -> Type:
         return self._catalogue.type_of(self._document, element)

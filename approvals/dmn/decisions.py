@@ -28,6 +28,7 @@ class Decisions:
         offered = [(element, vertex) for _, element, vertex in own if _is_offered(vertex)]
         self.names = tuple(dict.fromkeys(vertex.name for _, vertex in offered))
         self.diagnostics = tuple(_diagnostics(documents))
+        self._import_names = {name for each in documents for name in each.imports}
         self._vertices = {element.get("id", vertex.name): vertex for element, vertex in offered}
         self._vertices |= {vertex.name: vertex for _, vertex in reversed(offered)}
         self._tables = {
@@ -35,6 +36,7 @@ class Decisions:
             for _, element, vertex in reversed(own)
             if (table := table_element(element)) is not None
         }
+        self.table_names = tuple(reversed(self._tables))
 
     def inputs(self, name: str) -> tuple[str, ...]:
         """The names of the inputs that a decision or service requires."""
@@ -50,7 +52,13 @@ class Decisions:
         trace = evaluation.trace
         run = Run(inputs, trace, {})
         value = evaluation.run(run.serve if isinstance(vertex, Service) else run.value, vertex)
-        return DecisionResult(value, trace, _gaps(evaluation.missing, trace) if evaluation.missing else ())
+        return DecisionResult(value, trace, self._gaps(evaluation.missing, trace) if evaluation.missing else ())
+
+    def _gaps(self, missing: Iterable[str], trace: Trace) -> tuple[str, ...]:
+        """Those of the missing paths that start at an input. An imported input goes by its bare name."""
+        parts = (path.partition(".") for path in missing)
+        paths = (rest if root in self._import_names else root + dot + rest for root, dot, rest in parts)
+        return tuple(dict.fromkeys(p for p in paths if p in trace.inputs or p.partition(".")[0] in trace.inputs))
 
     def _find(self, name: str) -> Input | Logic | Service:
         if name not in self._vertices:
@@ -80,7 +88,3 @@ def _diagnostics(documents: list[Document]) -> Iterable[Diagnostic]:
         origin = f"In the imported model {document.root.get('name')!r}: " if index else ""
         for each in sorted(dict.fromkeys(document.diagnostics), key=lambda diagnostic: diagnostic.line):
             yield Diagnostic(each.severity, origin + each.message, each.line, each.element)
-
-
-def _gaps(missing: Iterable[str], trace: Trace) -> tuple[str, ...]:
-    return tuple(path for path in missing if path in trace.inputs or path.partition(".")[0] in trace.inputs)

@@ -1,6 +1,6 @@
 """The decision graph at run time. An element is evaluated when it is first read, and once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, assert_never
 
@@ -99,10 +99,10 @@ class Run:
                 assert_never(vertex)
 
     def _input(self, vertex: Input | Logic) -> Value:
-        if vertex.name not in self._inputs:
-            self._trace.inputs.setdefault(vertex.name, None)
-            return None
-        value = self._trace.inputs[vertex.name] = from_python(self._inputs[vertex.name])
+        value = from_python(self._inputs.get(vertex.name))
+        # A service's run has no inputs of its own, and must not blank what its caller read.
+        if value is not None or vertex.name not in self._trace.inputs:
+            self._trace.inputs[vertex.name] = value
         if vertex.type is ANY:
             return value
         return coerce(vertex.type, f"The input {vertex.name!r}", completed(value, vertex.type))
@@ -117,7 +117,7 @@ class Run:
 
 def _serve(service: Service, arguments: Mapping[str, Value]) -> Value:
     run = Run({}, current_trace(), {parameter: arguments[parameter.name] for parameter in service.parameters})
-    outputs: Sequence[Logic] = service.outputs
+    outputs = service.outputs
     value = run.value(outputs[0]) if len(outputs) == 1 else {output.name: run.value(output) for output in outputs}
     return coerce(service.type, f"The result of {service.name!r}", value)
 
@@ -143,7 +143,8 @@ def inputs_of(vertex: Vertex) -> list[Input | Logic]:
     """What a caller supplies for this element, at any remove."""
     if isinstance(vertex, Service):
         return vertex.parameters
-    found, seen = [vertex], {vertex}
+    found: list[Vertex] = [vertex]
+    seen = set(found)
     for each in found:
         required = list(each.requirements.values()) if isinstance(each, Logic | Namespace) else []
         found += [other for other in dict.fromkeys(required) if other not in seen]

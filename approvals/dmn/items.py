@@ -30,8 +30,8 @@ class Item(Type):
         self.name = name
         self.base: Type = ANY
 
-    def admits(self, value: Value) -> bool:
-        return self.base.admits(value)
+    def admits(self, value: Value, constrained: bool = True) -> bool:
+        return self.base.admits(value, constrained)
 
 
 class Constrained(Type):
@@ -39,9 +39,9 @@ class Constrained(Type):
         self.base = base
         self._test = test
 
-    def admits(self, value: Value) -> bool:
+    def admits(self, value: Value, constrained: bool = True) -> bool:
         spend(10)
-        return self.base.admits(value) and self._test(value, _NO_NAMES) is True
+        return self.base.admits(value, constrained) and (not constrained or self._test(value, _NO_NAMES) is True)
 
 
 class Signature(Type):
@@ -50,7 +50,7 @@ class Signature(Type):
     def __init__(self, result: Type) -> None:
         self.result = result
 
-    def admits(self, value: Value) -> bool:
+    def admits(self, value: Value, constrained: bool = True) -> bool:
         return isinstance(value, Function)
 
 
@@ -76,7 +76,7 @@ class Catalogue:
     """The types and the declared names of a model and its imports."""
 
     def __init__(self, documents: list[Document]) -> None:
-        self._vocabulary = Vocabulary({name for document in documents for name in _declared_names(document)})
+        self._members = Vocabulary({name for document in documents for name in _member_names(document)})
         self._items: dict[tuple[Document, str], Item] = {}
         definitions = [(each, element) for each in documents for element in each.root.children("itemDefinition")]
         for document, element in definitions:
@@ -84,8 +84,8 @@ class Catalogue:
         for document, element in definitions:
             self._define(document, element)
 
-    def parser(self, document: Document) -> Parser:
-        return Parser(self._vocabulary, partial(self._find, document))
+    def parser(self, document: Document, variables: Vocabulary | None = None) -> Parser:
+        return Parser(variables or Vocabulary(), self._members, partial(self._find, document))
 
     def type_of(self, document: Document, element: Element | None, attribute: str = "typeRef") -> Type:
         """The type that an element refers to; Any if it names none, or none that exists."""
@@ -143,10 +143,6 @@ class Catalogue:
             return base
 
 
-def _declared_names(document: Document) -> set[str]:
-    return {
-        name_of(element)
-        for part in document.root.children()
-        if local_name(part.tag) not in ("DMNDI", "extensionElements", "knowledgeSource")
-        for element in descendants(part)
-    } | {element.get("iteratorVariable", "") for element in descendants(document.root)}
+def _member_names(document: Document) -> set[str]:
+    kinds = ("import", "itemDefinition", "itemComponent", "variable", "output", "column")
+    return {name_of(element) for element in descendants(document.root) if local_name(element.tag) in kinds}

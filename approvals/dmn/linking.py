@@ -12,6 +12,7 @@ from approvals.dmn.graph import Column, Input, Logic, Namespace, Service, Vertex
 from approvals.dmn.items import Catalogue
 from approvals.dmn.tables import table_element
 from approvals.feel.compiler import Compiler
+from approvals.feel.lexer import Vocabulary
 from approvals.xmltree import Element, local_name
 
 _KINDS = ("inputData", "decision", "businessKnowledgeModel", "decisionService")
@@ -86,7 +87,7 @@ class Linker:
             self._needs[logic] = [declaration.vertex for declaration in required]
         else:
             logic.requirements.setdefault(logic.name, logic)
-        reader = BoxReader(CellReader(document, self._catalogue), logic.name)
+        reader = BoxReader(CellReader(document, self._catalogue, Vocabulary(logic.requirements)), logic.name)
         if not reader.has_logic(element):
             document.report("warning", "There is no logic here, so the value is null.", element)
         compiler = Compiler(logic.requirements)

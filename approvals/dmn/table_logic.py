@@ -4,12 +4,14 @@ from functools import partial
 
 from approvals.dmn.cells import NULL, CellReader
 from approvals.dmn.documents import text_of
-from approvals.dmn.hit_policies import AGGREGATIONS, HIT_POLICIES, CompiledRule, CompiledTable
+from approvals.dmn.hit_policies import AGGREGATIONS, HIT_POLICIES, MULTIPLE_HITS, CompiledRule, CompiledTable
+from approvals.dmn.items import underlying
 from approvals.dmn.tables import Table, read_table, shape_mismatch
-from approvals.feel import nodes
+from approvals.feel import Date, nodes
 from approvals.feel.compiler import Compiler, Test
 from approvals.feel.nodes import Node, UnaryTests
 from approvals.feel.scope import Code
+from approvals.feel.types import ANY, ListOf, Type
 from approvals.xmltree import Element
 
 _TABLE_STEPS = 30
@@ -24,7 +26,8 @@ def table_node(element: Element, name: str, cells: CellReader) -> Node:
     allowed = [cells.tests(column.child("inputValues")) for column in inputs]
     priorities = [cells.tests(column.child("outputValues")) for column in outputs]
     defaults = [cells.expression(column.child("defaultOutputEntry")) for column in outputs]
-    rules = [_read_rule(rule, priorities, cells) for rule in element.children("rule")]
+    types = [cells.type_of(column) for column in outputs]
+    rules = [_read_rule(rule, priorities, types, cells) for rule in element.children("rule")]
 
     def compile_table(compiler: Compiler) -> Code:
         compiler.steps += _TABLE_STEPS + len(rules)
@@ -41,18 +44,35 @@ def table_node(element: Element, name: str, cells: CellReader) -> Node:
     return nodes.Embedded(compile_table) if cells.faults == faults else NULL
 
 
+def gives_list(element: Element) -> bool:
+    return element.get("hitPolicy") in MULTIPLE_HITS and not element.get("aggregation")
+
+
 def _compile_columns(compiler: Compiler, row: list[UnaryTests]) -> list[tuple[int, Test]]:
     return [(column, compiler.compile_tests(cell)) for column, cell in enumerate(row) if cell.tests]
 
 
-def _read_rule(rule: Element, priorities: list[UnaryTests], cells: CellReader) -> tuple[list[UnaryTests], list[Node]]:
+def _read_rule(
+    rule: Element, priorities: list[UnaryTests], types: list[Type], cells: CellReader
+) -> tuple[list[UnaryTests], list[Node]]:
     entries = rule.children("outputEntry")
     # Modellers write `-` for "no output" as well as for "any input".
     results = [NULL if text_of(entry) == "-" else cells.expression(entry) for entry in entries]
     for entry, result, values in zip(entries, results, priorities, strict=False):
         if _is_unlisted(result, values):
             cells.report("warning", f"{text_of(entry)} is not among the values of its output.", entry)
-    return [cells.tests(entry) for entry in rule.children("inputEntry")], results
+    return [cells.tests(entry) for entry in rule.children("inputEntry")], [*map(_converted, results, types)]
+
+
+def _converted(result: Node, declared: Type) -> Node:
+    """An output as its column's type, where a conversion gets it there.
+
+    Otherwise it stays as it is, since modellers fill in `string` unasked. The decision's own type still checks it.
+    """
+    is_plain = isinstance(result, nodes.Literal) and not isinstance(result.value, Date)
+    if is_plain or declared is ANY or isinstance(underlying(declared), ListOf):
+        return result
+    return nodes.Native(lambda value: value if (coerced := declared.coerce(value)) is None else coerced, (result,))
 
 
 def _is_unlisted(result: Node, values: UnaryTests) -> bool:

@@ -13,7 +13,7 @@ Operation = Callable[[Any, Any], Value]
 Rules = dict[tuple[type, type], Operation]
 
 TRANSCENDENTAL_STEPS = 400
-_TEMPORAL_STEPS = 40
+_TEMPORAL_STEPS = 60
 
 
 def attempt(operation: Callable[..., Value], *operands: Value) -> Value:

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Hashable, Iterable
-from decimal import ROUND_DOWN, Decimal
+from decimal import ROUND_FLOOR, Decimal
 from typing import Any
 
 from approvals.feel.evaluation import CHARACTERS_PER_STEP, spend
@@ -43,10 +43,15 @@ def _position(value: Time | DateTime) -> tuple[Hashable, Decimal]:
     """The line on which a time lies, and its place there. Local times are on no line with zoned ones."""
     spend(_TEMPORAL_STEPS)
     if isinstance(value, DateTime):
-        return value.time.zone is None, value.instant()
+        return value.time.zone is None, _rounded(value.instant())
     if isinstance(value.zone, int):
-        return 0, value.seconds() - value.zone
-    return (0 if value.zone in ("UTC", "Etc/UTC", "GMT", "Etc/GMT") else value.zone), value.seconds()
+        return 0, _rounded(value.seconds()) - value.zone
+    return (0 if value.zone in ("UTC", "Etc/UTC", "GMT", "Etc/GMT") else value.zone), _rounded(value.seconds())
+
+
+def _rounded(seconds: Decimal) -> Decimal:
+    """Times compare to the millisecond."""
+    return seconds.quantize(_MILLISECOND, ROUND_FLOOR)
 
 
 def _keys(left: Value, right: Value) -> tuple[Any, Any] | None:
@@ -112,8 +117,7 @@ def identity(value: Value) -> Hashable:
             spend(4 * len(value) + 1)
             return dict, frozenset((key, identity(item)) for key, item in value.items())
         case Time() | DateTime():
-            line, place = _position(value)
-            return type(value), line, place.quantize(_MILLISECOND, ROUND_DOWN)
+            return type(value), _position(value)
         case Range(start, end, start_included, end_included, comparison):
             return Range, identity(start), identity(end), start_included, end_included, comparison
         case Function():

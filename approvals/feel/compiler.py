@@ -52,13 +52,13 @@ class Compiler:
                 settle, codes = all_of if conjunctive else any_of, [self.compile(operand) for operand in operands]
                 return lambda scope: settle(code(scope) for code in codes)
             case nodes.Between(subject, low, high):
-                return self._apply(lambda value, *ends: within(value, Range(*ends, True, True)), subject, low, high)
+                return self._apply(_between, subject, low, high)
             case nodes.In(subject, tests):
                 code, test = self.compile(subject), self.compile_tests(nodes.UnaryTests(tests))
                 return lambda scope: test(code(scope), scope)
             case nodes.InstanceOf(subject, wanted):
                 code = self.compile_value(subject)
-                return lambda scope: (value := code(scope)) is not None and wanted.admits(value)
+                return lambda scope: (value := code(scope)) is not None and wanted.admits(value, constrained=False)
             case nodes.If(condition, then, otherwise):
                 holds, yes, no = self.compile(condition), self.compile_value(then), self.compile_value(otherwise)
                 return lambda scope: yes(scope) if holds(scope) is True else no(scope)
@@ -124,7 +124,8 @@ class Compiler:
         root: Node = node
         path: tuple[str, ...] = ()
         while isinstance(root, nodes.Path):
-            root, path = root.subject, (root.name, *path)
+            path = (root.name, *path)
+            root = root.subject
         self.steps += len(path) + len(self._bound)
         if not isinstance(root, nodes.Name):
             return _members(self.compile(root), path, _spelling(node))
@@ -223,6 +224,10 @@ class Compiler:
             body = self.compile_value(node.body)
         steps = self.steps - before + _CALL_STEPS + 2 * len(parameters)
         return lambda scope: Closure(parameters, body, scope, steps)
+
+
+def _between(value: Value, low: Value, high: Value) -> bool | None:
+    return within(value, Range(low, high, True, True))
 
 
 def _spelling(node: Node) -> str | None:

@@ -59,7 +59,8 @@ class Expression:
 @lru_cache(_CACHE_SIZE)
 def compile(text: str, names: frozenset[str] = frozenset()) -> Expression:  # noqa: A001
     """Compile FEEL. A name that holds a keyword or an operator, like `Profit and loss`, must be among `names`."""
-    return Expression(text, Parser(Vocabulary(names)).expression(text))
+    vocabulary = Vocabulary(names)
+    return Expression(text, Parser(vocabulary, vocabulary).expression(text))
 
 
 @lru_cache(_CACHE_SIZE)
@@ -71,7 +72,7 @@ def compile_juel(text: str) -> Expression:
 def evaluate(text: str, variables: Mapping[str, Any], *, now: datetime | None = None) -> Value:
     """The value of FEEL text, which is null after any fault but a cap."""
     outcome = _try(text, frozenset(), variables, now)
-    if outcome is None or any(_may_be_a_fragment(name, text) for name in outcome.missing):
+    if outcome is None or any(_may_be_a_fragment(name, text, variables) for name in outcome.missing):
         outcome = _try(text, _names_in(variables), variables, now)
     return outcome.value if outcome else None
 
@@ -86,10 +87,12 @@ def _try(text: str, names: frozenset[str], variables: Mapping[str, Any], now: da
     return expression.explain(variables, now=now)
 
 
-def _may_be_a_fragment(missing: str, text: str) -> bool:
-    """Whether the text goes on, after a missing name, in a way that a longer name could."""
+def _may_be_a_fragment(missing: str, text: str, variables: Mapping[str, Any]) -> bool:
+    """Whether the text goes on, after a name that nothing binds, in a way that a longer name could."""
+    if type(variables) is not dict and missing.partition(".")[0] in variables:
+        return False
     word = re.escape(re.split(r"[ .]", missing)[-1])
-    return bool(re.search(rf"{word}(?:[-+*/]|\s+(?:and|or|in|between|return)\s)", text))
+    return bool(re.search(rf"{word}(?:\s*[-+*/(]|\s+(?:and|or|in|between)\s)", text))
 
 
 def _names_in(variables: Mapping[str, Any]) -> frozenset[str]:

@@ -2,7 +2,8 @@
 
 import re
 from decimal import ROUND_DOWN, Decimal
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from functools import cache
+from zoneinfo import available_timezones
 
 from approvals.feel.temporal import DAY, NANOSECOND, Date, DateTime, DaysDuration, MonthsDuration, Time, Zone
 
@@ -12,6 +13,7 @@ _MONTHS = re.compile(r"(-?)P(?=\d)(?:(\d{1,20})Y)?(?:(\d{1,20})M)?", re.ASCII)
 _DAYS = re.compile(
     r"(-?)P(?=.)(?:(\d{1,20})D)?(?:T(?=.)(?:(\d{1,20})H)?(?:(\d{1,20})M)?(?:(\d{1,20}(?:\.\d*)?)S)?)?", re.ASCII
 )
+_zone_names = cache(available_timezones)
 
 
 def read_date(text: str) -> Date:
@@ -66,9 +68,8 @@ def _read_zone(text: str) -> Zone:
     if text in "Zz":
         return 0
     if text[0] == "@":
-        try:
-            return ZoneInfo(text[1:]).key
-        except (ZoneInfoNotFoundError, OSError) as error:
-            raise ValueError(f"{text[1:]} is not a time zone") from error
+        if text[1:] not in _zone_names():
+            raise ValueError(f"{text[1:]} is not a time zone")
+        return text[1:]
     seconds = sum(int(part) * unit for part, unit in zip(text[1:].split(":"), (3600, 60, 1), strict=False))
     return -seconds if text[0] == "-" else seconds

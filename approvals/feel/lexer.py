@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from lark import Token
@@ -15,8 +16,8 @@ _NAME_START = (
 )
 _PIECE = rf"""(?sx)
     (?P<space>[{_SPACE}]+|//[^\n\r]*|/\*.*?\*/)
-    |(?P<unclosed>/\*)
     |(?P<STRING>"(?:[^"\\]|\\.)*+")
+    |(?P<unclosed>/\*|")
     |(?P<NUMBER>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
     |(?P<word>[{_NAME_START}][{_NAME_START}0-9\xb7\u0300-\u036f\u203f\u2040]*)
     |(?P<symbol>\.\.|\*\*|<=|>=|!=|->|.)"""
@@ -27,6 +28,7 @@ _JOINING_WORDS = frozenset({"and", "or", "in", "between", "then", "else", "retur
 _APOSTROPHES = frozenset("'’")
 _NAME_SYMBOLS = _APOSTROPHES | {".", "/", "-", "+", "*", "**"}
 _OPERAND_ENDS = _VALUE_WORDS | {"NAME", "NUMBER", "STRING", ")", "]", "}", "_RANGE_END"}
+_MAX_NAME_LENGTH = 200
 _STANDARD_NAMES = ("date and time", "days and time duration", "years and months duration")
 
 
@@ -39,7 +41,7 @@ class Piece(NamedTuple):
 def _pieces(text: str) -> Iterator[Piece]:
     for match in re.finditer(_PIECE, text):
         if match.lastgroup == "unclosed":
-            raise FeelSyntaxError(f"The comment at character {match.start() + 1} is never closed.")
+            raise FeelSyntaxError(f"The {match[0]} at character {match.start() + 1} is never closed.")
         if match.lastgroup != "space":
             yield Piece(match.lastgroup or "", match[0], match.start())
 
@@ -47,36 +49,47 @@ def _pieces(text: str) -> Iterator[Piece]:
 class Vocabulary:
     """Declared names. Only by knowing them can `Profit and loss` or `Loan/Value` be read as one name."""
 
-    def __init__(self, names: Iterable[str] = ()) -> None:
-        self._names: dict[tuple[str, ...], str] = {}
-        self._lengths: dict[str, set[int]] = {}
+    def __init__(self, names: Iterable[str] = (), outer: "Vocabulary | None" = None) -> None:
+        self._outer = outer
+        self._spellings: dict[tuple[str, ...], str] = {}  # Empty for what is only the start of a name.
         for name in names:
             self.add(name)
 
     def add(self, name: str) -> None:
+        if len(name) > _MAX_NAME_LENGTH:
+            return
         words = tuple(match[0] for match in re.finditer(_PIECE, name) if match.lastgroup != "space")
-        if words and words[0] not in _NAME_SYMBOLS and (len(words) > 1 or words[0].isidentifier()):
-            self._names[words] = name
-            self._lengths.setdefault(words[0], set()).add(len(words))
+        for length in range(1, len(words)):
+            self._spellings.setdefault(words[:length], "")
+        self._spellings[words] = name
 
     def longest(self, pieces: list[Piece], at: int) -> tuple[int, str]:
         """The longest name that starts here: its length in pieces, and its declared spelling."""
-        for length in sorted(self._lengths.get(pieces[at].text, ()), reverse=True):
-            words = tuple(piece.text for piece in pieces[at : at + length])
-            if len(words) == length and words in self._names:
-                return length, self._names[words]
-        return 0, ""
+        best = self._outer.longest(pieces, at) if self._outer else (0, "")
+        words: tuple[str, ...] = (pieces[at].text,)
+        while (name := self._spellings.get(words)) is not None:
+            if name and len(words) >= best[0]:
+                best = len(words), name
+            words += (pieces[at + len(words)].text,)
+        return best
+
+
+@dataclass
+class _Bracket:
+    is_filter: bool  # It is a filter's, or lies inside one.
+    has_dots: bool = False
 
 
 class Lexer:
-    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
-        self._text = text
+    """`variables` are the names in scope. `members` may follow a dot, name a type, or be read inside a filter."""
+
+    def __init__(self, text: str, variables: Vocabulary, members: Vocabulary) -> None:
         self._pieces = [*_pieces(text), Piece("end", "", len(text))]
-        self._own_names = Vocabulary(_STANDARD_NAMES)
-        self._vocabulary = vocabulary
+        self._variables = Vocabulary(_STANDARD_NAMES, variables)
+        self._members = members
         self._at = 0
         self._previous = ""
-        self._brackets_with_dots: list[bool] = [False]
+        self._brackets = [_Bracket(is_filter=False)]
 
     def tokens(self) -> Iterator[Token]:
         while (piece := self._pieces[self._at]).kind != "end":
@@ -92,7 +105,7 @@ class Lexer:
         if piece.kind == "symbol":
             return self._symbol_kind(piece.text), piece.text, 1
         if piece.kind == "STRING" and self._peek(1).text == ":":
-            self._own_names.add(piece.text[1:-1])
+            self._variables.add(piece.text[1:-1])
         return piece.kind, piece.text, 1
 
     def _read_word(self, word: str) -> tuple[str, str, int]:
@@ -103,9 +116,11 @@ class Lexer:
                 return word, word, 1
         if length := self._key_length():
             name = self._spelling(length)
-            self._own_names.add(name)
+            self._variables.add(name)
             return "NAME", name, length
-        length, name = max(names.longest(self._pieces, self._at) for names in (self._own_names, self._vocabulary))
+        length, name = self._variables.longest(self._pieces, self._at)
+        if self._previous in (".", "_INSTANCE_OF") or self._brackets[-1].is_filter:
+            length, name = max((length, name), self._members.longest(self._pieces, self._at))
         if length < 2 and self._previous != "." and self._is_keyword(word):
             return word, word, 1
         if (plain := self._plain_length()) > length:
@@ -147,7 +162,7 @@ class Lexer:
 
     def _symbol_kind(self, symbol: str) -> str:
         after_operand = self._previous in _OPERAND_ENDS
-        if symbol == "[" and after_operand and self._brackets_with_dots[-1] and not self._operand_follows("-(["):
+        if symbol == "[" and after_operand and self._brackets[-1].has_dots and not self._operand_follows("-(["):
             return "_RANGE_END"
         if symbol == "]" and not after_operand and self._previous != ">":
             return "]" if self._previous == "[" and not self._operand_follows("") else "_RANGE_START"
@@ -161,11 +176,12 @@ class Lexer:
 
     def _track_brackets(self, kind: str) -> None:
         if kind in ("(", "[", "{", "_RANGE_START"):
-            self._brackets_with_dots.append(False)
-        elif kind in (")", "]", "}", "_RANGE_END") and len(self._brackets_with_dots) > 1:
-            self._brackets_with_dots.pop()
+            opens_filter = kind == "[" and self._previous in _OPERAND_ENDS
+            self._brackets.append(_Bracket(opens_filter or self._brackets[-1].is_filter))
+        elif kind in (")", "]", "}", "_RANGE_END") and len(self._brackets) > 1:
+            self._brackets.pop()
         elif kind == "..":
-            self._brackets_with_dots[-1] = True
+            self._brackets[-1].has_dots = True
 
     def _peek(self, ahead: int) -> Piece:
         return self._pieces[min(self._at + ahead, len(self._pieces) - 1)]

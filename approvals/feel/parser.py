@@ -24,8 +24,11 @@ _NESTING = {"(": 1, "[": 1, "_RANGE_START": 1, ")": -1, "]": -1, "_RANGE_END": -
 class Parser:
     """Reads text that may use these declared names and types."""
 
-    def __init__(self, vocabulary: Vocabulary, find_type: TypeLookup = types.BUILT_IN_TYPES.get) -> None:
-        self._vocabulary = vocabulary
+    def __init__(
+        self, variables: Vocabulary, members: Vocabulary, find_type: TypeLookup = types.BUILT_IN_TYPES.get
+    ) -> None:
+        self._variables = variables
+        self._members = members
         self._builder = _FeelBuilder(find_type)
 
     def expression(self, text: str) -> Node:
@@ -48,7 +51,7 @@ class Parser:
 
     def _tokens(self, text: str) -> list[Token]:
         check_length(text)
-        return list(Lexer(text, self._vocabulary).tokens())
+        return list(Lexer(text, self._variables, self._members).tokens())
 
     def _parse(self, text: str, tokens: list[Token], start: str) -> Any:
         state, terminals = load_parser(*_GRAMMAR).parse_interactive("", start), _terminals()

@@ -126,8 +126,8 @@ class DaysDuration:
         return minutes // 1440, minutes // 60 % 24, minutes % 60, seconds
 
     def __str__(self) -> str:
-        days, *rest = self.parts()
-        clock = "".join(plain(Decimal(part)) + unit for part, unit in zip(rest, "HMS", strict=True) if part)
+        days, hours, minutes, seconds = self.parts()
+        clock = "".join(part for part in (f"{hours}H", f"{minutes}M", f"{plain(seconds)}S") if part[:-1] != "0")
         text = (f"{days}D" if days else "") + (f"T{clock}" if clock else "")
         return f"{'-' * (self.seconds < 0)}P{text or 'T0S'}"
 

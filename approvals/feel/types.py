@@ -12,23 +12,21 @@ from approvals.feel.values import Function, Range, Value
 
 class Type(ABC):
     @abstractmethod
-    def admits(self, value: Value) -> bool:
-        """Whether a value that is not null is of this type."""
+    def admits(self, value: Value, constrained: bool = True) -> bool:
+        """Whether a value that is not null is of this type. `instance of` leaves a model's allowed values aside."""
 
-    def conforms(self, value: Value) -> bool:
-        return value is None or self.admits(value)
+    def conforms(self, value: Value, constrained: bool = True) -> bool:
+        return value is None or self.admits(value, constrained)
 
     def coerce(self, value: Value) -> Value:
         """The value if it conforms, or can be made to; otherwise null."""
         if value is None or self.admits(value):
             return value
-        if type(value) is list and len(value) == 1 and self.conforms(value[0]):
-            return value[0]
-        if self.admits([value]):
-            return [value]
-        if type(value) is Date and self.admits(value.at_midnight()):
-            return value.at_midnight()
-        return None
+        single = value[0] if type(value) is list and len(value) == 1 else value
+        candidates = [single, [value]]
+        if type(single) is Date:
+            candidates += [single.at_midnight(), [single.at_midnight()]]
+        return next(filter(self.conforms, candidates), None)
 
 
 TypeLookup = Callable[[str], Type | None]
@@ -38,7 +36,7 @@ TypeLookup = Callable[[str], Type | None]
 class Simple(Type):
     kinds: tuple[type, ...]
 
-    def admits(self, value: Value) -> bool:
+    def admits(self, value: Value, constrained: bool = True) -> bool:
         return isinstance(value, self.kinds)
 
 
@@ -46,29 +44,29 @@ class Simple(Type):
 class ListOf(Type):
     item: Type
 
-    def admits(self, value: Value) -> bool:
+    def admits(self, value: Value, constrained: bool = True) -> bool:
         if type(value) is not list:
             return False
         spend(2 * len(value))
-        return all(map(self.item.conforms, value))
+        return all(self.item.conforms(item, constrained) for item in value)
 
 
 @dataclass(frozen=True)
 class RangeOf(Type):
     point: Type
 
-    def admits(self, value: Value) -> bool:
-        return type(value) is Range and self.point.conforms(value.start) and self.point.conforms(value.end)
+    def admits(self, value: Value, constrained: bool = True) -> bool:
+        return type(value) is Range and all(self.point.conforms(end, constrained) for end in (value.start, value.end))
 
 
 @dataclass(frozen=True)
 class ContextOf(Type):
     entries: Mapping[str, Type]
 
-    def admits(self, value: Value) -> bool:
+    def admits(self, value: Value, constrained: bool = True) -> bool:
         spend(2 * len(self.entries))
         return type(value) is dict and all(
-            name in value and entry.conforms(value[name]) for name, entry in self.entries.items()
+            name in value and entry.conforms(value[name], constrained) for name, entry in self.entries.items()
         )
 
 
@@ -77,7 +75,7 @@ class FunctionOf(Type):
     parameters: tuple[Type, ...]
     result: Type
 
-    def admits(self, value: Value) -> bool:
+    def admits(self, value: Value, constrained: bool = True) -> bool:
         return isinstance(value, Function) and value.takes(len(self.parameters))
 
 

@@ -121,12 +121,18 @@ def _tzinfo(zone: int | str | None) -> dt.tzinfo | None:
 def weighed(value: Value, depth: int = 0) -> Value:
     """Pay for a result's full size: lists that share their parts are cheap to build, and ruinous to print."""
     kind = type(value)
-    if kind is list or kind is dict:
+    if kind is Decimal or kind is str:
+        length = len(value) if kind is str else abs(value.adjusted())
+        if length > CHARACTERS_PER_STEP:
+            spend(length // CHARACTERS_PER_STEP)
+    elif kind is list or kind is dict:
         _descend(len(value), depth)
+        if kind is dict:
+            spend(sum(map(len, value)) // CHARACTERS_PER_STEP)
         for item in value if kind is list else value.values():
             weighed(item, depth + 1)
-    elif kind is str and len(value) > CHARACTERS_PER_STEP:
-        spend(len(value) // CHARACTERS_PER_STEP)
+    elif kind is Range:
+        weighed([value.start, value.end], depth)
     return value
 
 

@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,
 _PARSING_STEPS_PER_CHARACTER = 100
 
 
-@built_in("string(from: Any)")
+@built_in("string(from: Any)", steps=10)
 def string(value: Value) -> str | None:
     if value is None:
         return None
@@ -40,7 +40,7 @@ def range_from_text(text: str) -> Range | None:
     # An end may be left out if it is open, as in "(..10]".
     text = re.sub(r"^([(\]])\s*\.\.", r"\1null..", re.sub(r"\.\.\s*([)\[])$", r"..null\1", text.strip()))
     try:
-        node = Parser(Vocabulary()).expression(text)
+        node = Parser(Vocabulary(), Vocabulary()).expression(text)
     except FeelSyntaxError:
         return None
     if not isinstance(node, nodes.Interval):

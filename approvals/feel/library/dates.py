@@ -11,11 +11,12 @@ from approvals.feel.temporal import NANOSECOND, Date, DateTime, DaysDuration, Mo
 # Not the calendar module's, which follow the process's locale.
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _MONTHS = "January February March April May June July August September October November December"
+_READING_STEPS = 30
 
-built_in("date(from: string)")(iso8601.read_date)
-built_in("time(from: string)")(iso8601.read_time)
-built_in("date and time(from: string)")(iso8601.read_date_time)
-built_in("duration(from: string)")(iso8601.read_duration)
+built_in("date(from: string)", steps=_READING_STEPS)(iso8601.read_date)
+built_in("time(from: string)", steps=_READING_STEPS)(iso8601.read_time)
+built_in("date and time(from: string)", steps=_READING_STEPS)(iso8601.read_date_time)
+built_in("duration(from: string)", steps=_READING_STEPS)(iso8601.read_duration)
 
 
 def _integer(number: Decimal) -> int:

@@ -51,21 +51,18 @@ def modulo(dividend: Decimal, divisor: Decimal) -> Decimal:
     return rest + divisor if rest and (rest < 0) != (divisor < 0) else +rest
 
 
-@built_in("sqrt(number: number)")
+@built_in("sqrt(number: number)", steps=TRANSCENDENTAL_STEPS)
 def square_root(number: Decimal) -> Decimal:
-    spend(TRANSCENDENTAL_STEPS)
     return number.sqrt()
 
 
-@built_in("log(number: number)")
+@built_in("log(number: number)", steps=TRANSCENDENTAL_STEPS)
 def logarithm(number: Decimal) -> Decimal | None:
-    spend(TRANSCENDENTAL_STEPS)
     return number.ln() if number > 0 else None
 
 
-@built_in("exp(number: number)")
+@built_in("exp(number: number)", steps=TRANSCENDENTAL_STEPS)
 def exponential(number: Decimal) -> Decimal:
-    spend(TRANSCENDENTAL_STEPS)
     return number.exp()
 
 

@@ -17,7 +17,9 @@ MAX_PATTERN_LENGTH = 2_000
 MAX_PATTERN_EXPANSION = 20_000
 
 _MATCH_STEPS = 10
-_ELEMENT = re.compile(r"\\[pP]\{[^}]*\}|\\.|-\[|\[\^?|\(\?:?|\{\d*(?:,\d*)?\}|.", re.DOTALL)
+# A quick match is paid for in steps alone, so that one for each row of a long list does not use up the allowance.
+_QUICK_SECONDS = 25e-6
+_ELEMENT = re.compile(r"\\[pP]\{[^}]*\}|\\.|-\[|\[\^?|\(\?(?:[:=!]|<[=!]|[ims]+\))?|\{\d*(?:,\d*)?\}|.", re.DOTALL)
 _NAME_START, _NAME_PART = r"\p{L}_:", r"\p{L}\p{Nd}\p{M}_:.\-"
 _ESCAPES = {
     r"\i": f"[{_NAME_START}]",
@@ -52,7 +54,9 @@ def replace(text: str, pattern: str, replacement: str, flags: str | None = None)
 
     with _time_limit() as seconds:
         compiled = _consuming(pattern, flags or "", seconds)
-        template = [replacement] if "q" in (flags or "") else list(_template(replacement, compiled.groups))
+        template: list[str | int] = (
+            [replacement] if "q" in (flags or "") else list(_template(replacement, compiled.groups))
+        )
         result = compiled.sub(substitute, text, timeout=seconds)
     reserve_string(len(result))
     return result
@@ -81,7 +85,7 @@ def _time_limit() -> Iterator[float]:
     except TimeoutError:
         raise FeelLimitError(f"Matching patterns takes more than {MAX_PATTERN_SECONDS:g} second.") from None
     finally:
-        evaluation.pattern_seconds -= time.thread_time() - started
+        evaluation.pattern_seconds -= max(time.thread_time() - started - _QUICK_SECONDS, 0)
 
 
 def _consuming(pattern: str, flags: str, seconds: float) -> regex.Pattern[str]:
@@ -133,7 +137,7 @@ def _translate(pattern: str, flags: str) -> Iterator[str]:
             yield _ESCAPES.get(element) or _IN_CLASS.get(element, element)
         else:
             if element == "(?":
-                raise ValueError("XPath has no (?...) groups but (?:...)")
+                raise ValueError("only plain groups, look-arounds and the flags i, m and s are supported")
             yield _ESCAPES.get(element) or outside.get(element, element)
         if not classes:
             expansion.read(element)
@@ -152,7 +156,7 @@ class _Expansion:
         self._last = 0
 
     def read(self, element: str) -> None:
-        if element[0] == "(":
+        if element[0] == "(" and element[-1] != ")":
             self._groups.append(0)
             return
         if element == ")" and len(self._groups) > 1:

@@ -9,12 +9,11 @@ from functools import partial
 from typing import NamedTuple
 
 from approvals.feel.comparison import less
-from approvals.feel.evaluation import spend
 from approvals.feel.library.registry import built_in
 from approvals.feel.values import Range, Value
 
 _POINT = "number|string|date|time|date and time|duration"
-_RELATION_STEPS = 40
+_RELATION_STEPS = 150
 
 
 class Span(NamedTuple):
@@ -26,7 +25,6 @@ Relation = Callable[[Span, Span], bool]
 
 
 def _relate(relation: Relation, first: Value, second: Value) -> bool | None:
-    spend(_RELATION_STEPS)
     ranges = [value if type(value) is Range else Range(value, value, True, True) for value in (first, second)]
     if any(each.operator == "!=" or (None in (each.start, each.end) and not each.operator) for each in ranges):
         return None
@@ -60,7 +58,7 @@ def _register_shape(name: str, shape: str, relation: Relation) -> None:
         "rp": f"range: range, point: {_POINT}",
         "rr": "range1: range, range2: range",
     }
-    built_in(f"{name}({parameters[shape]})")(partial(_relate, relation))
+    built_in(f"{name}({parameters[shape]})", steps=_RELATION_STEPS)(partial(_relate, relation))
 
 
 _register("before", "after", "pp pr rp rr", lambda a, b: a.end < b.start)

@@ -30,6 +30,7 @@ class Signature(NamedTuple):
     parameters: tuple[Parameter, ...]
     variadic: bool
     implementation: Callable[..., Value]
+    steps: int
 
     def takes(self, count: int) -> bool:
         return count >= len(self.parameters) if self.variadic else count == len(self.parameters)
@@ -55,7 +56,6 @@ class BuiltIn(Function):
             (form, [arguments.get(parameter.name) for parameter in form.parameters])
             for form in self.signatures
             if arguments.keys() <= {parameter.name for parameter in form.parameters}
-            and all(parameter.name in arguments for parameter in form.parameters)
         ]
         return _first_fit(candidates)
 
@@ -64,13 +64,13 @@ class BuiltIn(Function):
 
 
 def _first_fit(candidates: Sequence[tuple[Signature, Sequence[Value]]]) -> Value:
-    for (parameters, _, implementation), arguments in candidates:
+    for (parameters, _, implementation, steps), arguments in candidates:
         last = len(parameters) - 1
         try:
             accepted = [parameters[min(index, last)].accept(argument) for index, argument in enumerate(arguments)]
         except _MismatchError:
             continue
-        spend(sum(map(_weight, accepted)))
+        spend(steps + sum(map(_weight, accepted)))
         return attempt(implementation, *accepted)
     return None
 
@@ -84,11 +84,12 @@ def _weight(value: Value) -> int:
 BUILT_INS: dict[str, BuiltIn] = {}
 
 
-def built_in(*signatures: str) -> Callable[[F], F]:
+def built_in(*signatures: str, steps: int = 0) -> Callable[[F], F]:
     """Register a function under signatures such as `substring(string: string, start position: number)`.
 
     A null or ill-typed argument makes the call null, unless its type is `Any` or ends in `?`. `a|b` is either
     type, and `...` repeats the last parameter. Signatures are tried in the order of their registration.
+    `steps` is what a slow function costs, on top of the size of its arguments.
     """
 
     def register(implementation: F) -> F:
@@ -96,7 +97,7 @@ def built_in(*signatures: str) -> Callable[[F], F]:
             name, _, rest = signature.removesuffix(")").partition("(")
             parameters = tuple(_parameter(text) for text in rest.removesuffix("...").split(", ") if text)
             function = BUILT_INS.setdefault(name, BuiltIn(name))
-            function.signatures.append(Signature(parameters, rest.endswith("..."), implementation))
+            function.signatures.append(Signature(parameters, rest.endswith("..."), implementation, steps))
         return implementation
 
     return register

@@ -1,0 +1,65 @@
+"""Evaluations of one decision table per CPU-second, beside SpiffWorkflow's in the same run.
+
+python -m tests.benchmarks.decision_table
+"""
+
+import json
+import time
+from itertools import product
+from types import SimpleNamespace
+
+from SpiffWorkflow.bpmn.script_engine import PythonScriptEngine
+from SpiffWorkflow.dmn.parser.BpmnDmnParser import BpmnDmnParser
+
+from approvals import dmn
+from tests.approvals.dmn.models import decision, model, table
+
+TARGET = 3
+ROUNDS = 7
+# Cells that mean the same in FEEL and in SpiffWorkflow's Python.
+RULES = [
+    (">= 18", '"low"', '"approved"'),
+    (">= 18", '"medium"', '"referred"'),
+    (">= 18", '"high"', '"declined"'),
+    ("< 18", "-", '"declined"'),
+]
+ROWS = [{"age": age, "risk": risk} for age, risk in product(range(10, 70), ("low", "medium", "high"))] * 5
+MODEL = model(decision("Approval", table(["age", "risk"], ["status"], RULES)))
+
+
+def ours():
+    decisions = dmn.parse(MODEL)
+    return lambda row: decisions.evaluate("Approval", row).value
+
+
+def spiffworkflow():
+    parser = BpmnDmnParser()
+    parser.add_dmn_str(MODEL)
+    engine = parser.get_engine("Approval", None)
+    # The engine alone, with no workflow around it: it reads only these two attributes of its task.
+    workflow = SimpleNamespace(script_engine=PythonScriptEngine(), data_objects={})
+    return lambda row: engine.result(SimpleNamespace(data=row, workflow=workflow))["status"]
+
+
+def cpu_seconds(evaluate):
+    started = time.process_time()
+    for row in ROWS:
+        evaluate(row)
+    return time.process_time() - started
+
+
+def run() -> dict:
+    engines = ours(), spiffworkflow()
+    assert [engines[0](row) for row in ROWS] == [engines[1](row) for row in ROWS]
+    rounds = [[cpu_seconds(engine) for engine in engines] for _ in range(ROUNDS)]
+    our_rate, their_rate = (len(ROWS) / min(seconds) for seconds in zip(*rounds, strict=True))
+    return {
+        "countersign_per_cpu_second": round(our_rate),
+        "spiffworkflow_per_cpu_second": round(their_rate),
+        "ratio": round(our_rate / their_rate, 1),
+        "target": TARGET,
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(run(), indent=2))
