@@ -1,4 +1,4 @@
-"""Drive cases in tests. The real worker runs in the test's own thread, and reaches REST through Django's test client."""
+"""Drive cases in tests. The real worker runs in the test's thread, and reaches REST by Django's test client."""
 
 from collections.abc import Mapping
 from datetime import timedelta

@@ -12,6 +12,7 @@ from ledger.messages import Text
 class CaseView(Shape):
     id: str
     number: str
+    first_number: str
     title: str
     activity: str
     version_id: int

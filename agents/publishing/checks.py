@@ -64,8 +64,8 @@ def _flows(contracts: Contracts) -> Iterator[Fault]:
         for check, line in program.checks.items():
             if check not in manifest.checks:
                 yield Fault(file, line, unknown("check in the manifest called", check, manifest.checks))
-    named = [(("input", "flow"), manifest.input.flow)] + [(("tools", name, "flow"), each.flow) for name, each in manifest.tools.items()]  # fmt: skip
-    for place, name in named:
+    named = [(("tools", name, "flow"), each.flow) for name, each in manifest.tools.items()]
+    for place, name in [(("input", "flow"), manifest.input.flow), *named]:
         if name and name not in contracts.flows:
             yield in_manifest(bundle, place, unknown("workflow", name, contracts.flows))
 

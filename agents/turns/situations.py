@@ -26,6 +26,7 @@ def build(work: Casework) -> view.Situation:
         case=view.CaseView(
             id=str(case.pk),
             number=case.number,
+            first_number=case.first_number,
             title=case.title,
             activity=case.activity,
             version_id=case.version_id,

@@ -97,7 +97,7 @@ def _plan(activity: Activity) -> Iterator[Fault]:
             yield Fault(PLAN, item.line, unknown("decision", item.reference, activity.decisions))
         for tool in tools:
             if tool in manifest.tools and manifest.tools[tool].touches_world and not item.always_manual:
-                message = f"`{item.id}` has `{tool}`, which touches the world. Give it a manualActivationRule that always holds."
+                message = f"`{tool}` touches the world, so `{item.id}` needs a manualActivationRule that always holds."
                 yield Fault(PLAN, item.line, message, WORLD_TOUCHING)
 
 

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from approvals.activities import extensions
 from approvals.api import views
 
 urlpatterns = [
@@ -10,4 +11,5 @@ urlpatterns = [
     path("cases/<uuid:case_id>/cards/", views.CardsOfCase.as_view()),
     path("cards/<uuid:card_id>/answer/", views.Answer.as_view()),
     path("ledger/<str:address>/", views.Ledger.as_view()),
+    *extensions.urlpatterns("api_urlpatterns"),
 ]

@@ -82,6 +82,8 @@ class Facts(Mapping[str, Any]):
         return {
             "id": str(case.pk),
             "number": case.number,
+            "first_number": case.first_number,
+            "is_correction": case.corrects_id is not None,
             "title": case.title,
             "opened_on": timezone.localdate(case.opened_at),
             "ports": case.ports,

@@ -1,7 +1,6 @@
 """Opening a case."""
 
 import uuid
-from collections.abc import Mapping, Sequence
 
 import jsonschema
 from django.contrib.auth.models import User
@@ -11,12 +10,11 @@ from approvals import feel
 from approvals.accounts.roles import Actor, teams_of
 from approvals.activities import versions
 from approvals.activities.activity import Activity
-from approvals.cases import access, changes, documents, plan, rows, settling
+from approvals.cases import access, changes, documents, plan, settling
 from approvals.cases.entries import Opened
 from approvals.cases.work import Casework
 from approvals.models import ActivityBudget, Case, Counter
 from approvals.shapes import Values
-from ledger import drafts
 from ledger.messages import Text, msg
 from ledger.models import Draft
 from ledger.refusals import ForbiddenError, RefusalError
@@ -31,7 +29,6 @@ def open_case(
     files: documents.Uploads = (),
     driver: str = Case.Driver.WORKER,
     corrects: Case | None = None,
-    prefill: Mapping[str, Sequence[drafts.Row]] | None = None,
 ) -> Case:
     """A case that the harness opens has no owner until someone in the team claims it."""
     version = versions.latest(activity)
@@ -40,10 +37,11 @@ def open_case(
     _check_input(definition, given or {})
     documents.require_within_limit(files)
     with transaction.atomic():
-        case_id = uuid.uuid4()
+        case_id, number = uuid.uuid4(), _next_number(definition.manifest.prefix)
         case = Case.objects.create(
             id=case_id,
-            number=_next_number(definition.manifest.prefix),
+            number=number,
+            first_number=corrects.first_number if corrects else number,
             activity=activity,
             version=version,
             draft=Draft.objects.create(id=case_id),
@@ -62,8 +60,6 @@ def open_case(
         work.record(Opened(activity=activity, version=version.number, number=case.number, input=case.input))
         documents.add(work, files)
         plan.start(work)
-        for address, given_rows in (prefill or {}).items():
-            rows.write(work, address, given_rows, rows.as_person(work))
         settling.settle(work)
         changes.save(work, before)
     return case

@@ -8,6 +8,10 @@ from approvals.shapes import Values
 from ledger import dictionary, drafts
 
 
+def is_counted(work: Casework, address: str) -> bool:
+    return any(address in tool.counts for tool in work.manifest.tools.values())
+
+
 def count(work: Casework, address: str, keys: list[Values]) -> None:
     """A new count. Earlier withdrawals lapse, as the same key may now stand for another row."""
     tally = _tally(work, address)
@@ -17,7 +21,7 @@ def count(work: Casework, address: str, keys: list[Values]) -> None:
 
 def adjust(work: Casework, address: str, *, added: Iterable[Values] = (), withdrawn: Iterable[Values] = ()) -> None:
     """Rows that a person added or withdrew."""
-    if not any(address in tool.counts for tool in work.manifest.tools.values()):
+    if not is_counted(work, address):
         return
     tally = _tally(work, address)
     new, gone = _by_text(address, added), _by_text(address, withdrawn)
@@ -28,7 +32,7 @@ def adjust(work: Casework, address: str, *, added: Iterable[Values] = (), withdr
 
 def withdrawn(work: Casework, address: str) -> set[str]:
     """The key texts of the rows that a person took out, and that an agent may therefore not put back."""
-    if not any(address in tool.counts for tool in work.manifest.tools.values()):
+    if not is_counted(work, address):
         return set()
     keys = work.case.tallies.filter(address=address).values_list("withdrawn", flat=True).first()
     return set(_by_text(address, keys or []))

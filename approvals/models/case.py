@@ -50,6 +50,8 @@ class Case(Versioned):
     corrects = models.ForeignKey(
         "self", models.PROTECT, null=True, related_name="corrections", verbose_name=_("corrects")
     )
+    # The number of the first case in a line of corrections, which the corrected rows are keyed by.
+    first_number = models.CharField(_("first number"), max_length=24)
     preparers = models.JSONField(_("preparers"), default=list)
 
     party = models.CharField(_("party"), max_length=200, blank=True)

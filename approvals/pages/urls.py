@@ -1,3 +1,3 @@
-from django.urls import URLPattern
+from approvals.activities import extensions
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [*extensions.urlpatterns()]

@@ -29,7 +29,7 @@ def identify(situation, item):
 
 def collect(situation, item):
     result = situation.result("list_parts", item)
-    if result is None:
+    if result is None or not result.ok:
         return turn("Listing the parts.", Tool(item=item.id, tool="list_parts"))
     write = Write(item=item.id, address="sales.bom_line", from_result=result.call, replace=True)
     return turn(result.text, write, Finish(item=item.id, rationale="Listed."))

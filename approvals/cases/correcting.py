@@ -1,0 +1,42 @@
+"""Correcting what a case released: a linked case, which passes the same gate."""
+
+from django.db import transaction
+
+from approvals.accounts.roles import Actor
+from approvals.cases import opening, rows, tallies
+from approvals.cases.changes import changing
+from approvals.cases.work import Casework
+from approvals.models import Case
+from ledger import dictionary, drafts, stored
+from ledger.messages import msg
+from ledger.refusals import RefusalError
+
+_COPY = drafts.Author("tool", "correction")
+
+
+@transaction.atomic
+def open_correction(actor: Actor, original: Case) -> Case:
+    """The draft starts as the original's rows stand now. Immutable rows are for the activity to reverse."""
+    if not original.released:
+        raise RefusalError(msg("Case %(number)s released nothing, so there is nothing to correct.", number=original))
+    case = opening.open_case(actor, original.activity, title=original.title, given=original.input, corrects=original)
+    with changing(case.pk, actor) as work:
+        for address in drafts.counts(original.draft):
+            if address in work.manifest.tables and not dictionary.table(address).immutable:
+                _copy(work, original, dictionary.table(address))
+    return work.case
+
+
+def _copy(work: Casework, original: Case, table: dictionary.Table) -> None:
+    left_out = rows.spec(work, table.address).fixed.union(table.key)
+    current = stored.released(table, drafts.keys(original.draft, table.address))
+    copies = [
+        drafts.Row(
+            {name: row.values[name] for name in table.key},
+            {name: value for name, value in row.values.items() if name not in left_out},
+        )
+        for row in sorted(current.values(), key=lambda row: row.pk)
+    ]
+    written = rows.write(work, table.address, copies, _COPY)
+    if tallies.is_counted(work, table.address):
+        tallies.count(work, table.address, written.created)
