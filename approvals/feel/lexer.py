@@ -162,6 +162,9 @@ class Lexer:
 
     def _symbol_kind(self, symbol: str) -> str:
         after_operand = self._previous in _OPERAND_ENDS
+        if symbol == self._previous == "=":
+            # Read as a comparison with the range `= b`, this slip would be null for ever and never an error.
+            raise FeelSyntaxError(f"Write = for equality, not ==, at character {self._peek(0).start}.")
         if symbol == "[" and after_operand and self._brackets[-1].has_dots and not self._operand_follows("-(["):
             return "_RANGE_END"
         if symbol == "]" and not after_operand and self._previous != ">":

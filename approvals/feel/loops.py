@@ -73,7 +73,7 @@ def _items(value: Value) -> Iterable[Value]:
 def _span(start: Value, end: Value) -> Iterable[Value]:
     if type(start) is Date and type(end) is Date:
         return map(Date.from_ordinal, _counting(start.ordinal(), end.ordinal(), _DATE_STEPS))
-    if all(type(point) is Decimal and point.adjusted() < NUMBERS.prec and point % 1 == 0 for point in (start, end)):
+    if all(type(point) is Decimal and point == point.to_integral_value() for point in (start, end)):
         return map(Decimal, _counting(int(start), int(end), 1))
     raise _NotIterableError
 

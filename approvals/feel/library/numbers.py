@@ -13,6 +13,7 @@ from approvals.feel.library.registry import built_in, whole
 from approvals.feel.temporal import DaysDuration, MonthsDuration
 from approvals.feel.values import Value
 
+_TWO = Decimal(2)
 _SCALES = range(-6111, 6177)
 _ROUNDINGS = {
     "decimal": decimal.ROUND_HALF_EVEN,
@@ -45,9 +46,16 @@ def absolute(value: Decimal | DaysDuration | MonthsDuration) -> Value:
     return max(value, negative(value))
 
 
+def _remainder(dividend: Decimal, divisor: Decimal) -> Decimal:
+    """Exact however large the quotient is, where `%` gives up past 34 digits."""
+    digits = max(dividend.adjusted() - divisor.adjusted(), 0)
+    spend(digits // 10)
+    return decimal.Context(prec=digits + 2 * NUMBERS.prec).remainder(dividend, divisor)
+
+
 @built_in("modulo(dividend: number, divisor: number)")
 def modulo(dividend: Decimal, divisor: Decimal) -> Decimal:
-    rest = dividend % divisor
+    rest = _remainder(dividend, divisor)
     return rest + divisor if rest and (rest < 0) != (divisor < 0) else +rest
 
 
@@ -68,12 +76,12 @@ def exponential(number: Decimal) -> Decimal:
 
 @built_in("odd(number: number)")
 def odd(number: Decimal) -> bool:
-    return abs(number % 2) == 1
+    return abs(_remainder(number, _TWO)) == 1
 
 
 @built_in("even(number: number)")
 def even(number: Decimal) -> bool:
-    return number % 2 == 0
+    return _remainder(number, _TWO) == 0
 
 
 def _statistic(name: str) -> Callable[[Callable[[list[Decimal]], Value]], None]:
