@@ -24,5 +24,7 @@ urlpatterns = [
     path("api/v1/docs/", login_not_required(api_reference), name="api_reference"),
     path("api/v1/", include("approvals.api.urls")),
     path("api/v1/", include("agents.turns.urls")),
+    path("api/v1/", include("agents.exchanges.urls")),
+    path("", include("approvals.mail.urls")),
     path("", include("approvals.pages.urls")),
 ]

@@ -1,3 +1,9 @@
+from django.urls import include, path
+
 from approvals.activities import extensions
 
-urlpatterns = [*extensions.urlpatterns()]
+urlpatterns = [
+    path("", include("approvals.pages.desk.urls")),
+    path("", include("approvals.pages.case.urls")),
+    *extensions.urlpatterns(),
+]
