@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from approvals.pages.case import views
+
+urlpatterns = [
+    path("cases/<uuid:case_id>/", views.case, name="case"),
+    path("cards/<uuid:card_id>/", views.card, name="card"),
+]
