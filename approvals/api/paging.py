@@ -1,26 +1,46 @@
 """Lists as `{"results": [...], "next": URL or null}`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
+from pydantic import Field
 from rest_framework.exceptions import NotFound
 from rest_framework.pagination import CursorPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from approvals.shapes import Shape
+
 if TYPE_CHECKING:
     from rest_framework.views import APIView
 
-__all__ = ["CursorPaging"]
+__all__ = ["CursorPaging", "Page", "Paged"]
+
+PAGE_SIZE = 100
+LARGEST_PAGE = 1000
+
+_Item = TypeVar("_Item")
+
+
+class Paged(Shape):
+    """The query of a list. Subclass it to add filters."""
+
+    cursor: str | None = Field(default=None, description="Where to go on. Follow `next`, which carries it.")
+    limit: int = Field(default=PAGE_SIZE, ge=1, le=LARGEST_PAGE)
+
+
+class Page(Shape, Generic[_Item]):
+    results: list[_Item]
+    next: str | None = Field(description="The address of the next page; null on the last.")
 
 
 class CursorPaging(CursorPagination):
     """Pages in the view's `ordering`, whose first field should never change and seldom repeat."""
 
-    page_size = 100
+    page_size = PAGE_SIZE
     page_size_query_param = "limit"
-    max_page_size = 1000
+    max_page_size = LARGEST_PAGE
 
     def get_ordering(self, request: Request, queryset: QuerySet[Any], view: "APIView | None") -> tuple[str, ...]:
         ordering = getattr(view, "ordering", "pk")
