@@ -58,8 +58,11 @@ ACTIVITIES: list[str] = [
 ]
 LEASE_SECONDS = _number("LEASE_SECONDS", 60)
 SWEEP_SECONDS = _number("SWEEP_SECONDS", 5.0)
+WEBHOOK_TIMEOUT = _number("WEBHOOK_TIMEOUT", 10.0)
+METRICS_TOKEN: str = env.str("METRICS_TOKEN", "")
 UPLOAD_LIMIT = _number("UPLOAD_LIMIT", 25 * 1024 * 1024)
 
+ROUTINES: bool = env.bool("ROUTINES", True)
 MODEL: str = env.str("MODEL", "")
 MODEL_KEY: str = env.str("MODEL_KEY", "")
 MODEL_URL: str = env.str("MODEL_URL", "")
@@ -93,7 +96,7 @@ SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BASE_URL.star
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = SECURE_SSL_REDIRECT
 # Probes and workers come from inside the network, and not through the proxy that ends TLS.
-SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz)$", r"^api/"]
+SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$", r"^api/"]
 REQUEST_LIMIT = 4 * UPLOAD_LIMIT
 DATA_UPLOAD_MAX_MEMORY_SIZE = UPLOAD_LIMIT
 # One card asks about all the gaps of a long document.

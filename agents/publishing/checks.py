@@ -36,7 +36,7 @@ def unsound(contracts: Contracts) -> Iterator[Fault]:
 def input_schema(contracts: Contracts) -> Values:
     """The Flow type's schema, with what the manifest adds for the form."""
     spec = contracts.activity.manifest.input
-    schema = (contracts.flows[spec.flow].input_schema if spec.flow else None) or _NO_INPUT
+    schema: Values = (contracts.flows[spec.flow].input_schema if spec.flow else None) or _NO_INPUT
     properties = {
         name: each
         | {"title": spec.labels.get(name, name.replace("_", " ").capitalize()), "x-position": position}

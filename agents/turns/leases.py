@@ -74,7 +74,7 @@ def job_of(work: Casework, lease: Lease) -> Job:
 def holding(lease_id: UUID, actor: Actor) -> Iterator[tuple[Casework, Lease]]:
     """Lock the case of one of this actor's leases. The lease may be over: see `require_live`."""
     own = Lease.objects.filter(pk=lease_id, holder=actor.username)
-    with changing(get_object_or_404(own.values_list("case", flat=True)), actor) as work:
+    with changing(get_object_or_404(own.only("case")).case_id, actor) as work:
         yield work, own.get()
 
 
@@ -101,7 +101,7 @@ def renew(lease_id: UUID, actor: Actor) -> None:
 
 def close(work: Casework, lease: Lease) -> None:
     lease.closed_at = work.now
-    work.case.active_ms += max(0, round((work.now - lease.granted_at).total_seconds() * 1000))
+    work.case.active_ms += max(0, round((work.now - lease.granted_at).total_seconds() * 1000) - lease.excused_ms)
     work.case.lapsed_leases = 0
     status.revoke_lease(work)
 

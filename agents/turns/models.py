@@ -20,6 +20,8 @@ class Lease(Versioned):
     holder = models.CharField(_("holder"), max_length=150)
     seen_event = models.PositiveIntegerField()
     granted_at = models.DateTimeField(_("granted at"), default=timezone.now)
+    # Time lost to a model's outage, which the budget does not pay for.
+    excused_ms = models.PositiveIntegerField(default=0)
     closed_at = models.DateTimeField(_("closed at"), null=True)
     decider = models.CharField(_("decider"), max_length=10, blank=True)
     model = models.CharField(_("model"), max_length=200, blank=True)

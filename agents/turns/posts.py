@@ -91,7 +91,7 @@ def _first_reply(work: Casework, lease: Lease, request: BaseModel) -> Outcome:
         raise StaleError(msg("This turn is over, and was posted with other content. Claim a new turn."))
     work.settled = True
     outcome = Outcome.model_validate(lease.reply)
-    if work.leased and work.case.lease == lease.successor:
+    if lease.successor and work.leased and work.case.lease == lease.successor:
         return outcome.model_copy(update={"next": leases.job_of(work, Lease.objects.get(pk=lease.successor))})
     return outcome
 

@@ -126,6 +126,7 @@ class ToolApprovalBody(Shape):
 
 
 Body: TypeAlias = AskBody | DecideBody | EntryBody | ExecutionBody | AcceptanceBody | ToolApprovalBody
-BODY: TypeAdapter[Body] = TypeAdapter(Annotated[Body, Field(discriminator="kind")])
+TaggedBody: TypeAlias = Annotated[Body, Field(discriminator="kind")]
+BODY: TypeAdapter[Body] = TypeAdapter(TaggedBody)
 TEXT: TypeAdapter[Text] = TypeAdapter(Text)
 BASIS = TypeAdapter(list[Fact])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from uuid import UUID
 
 from approvals.accounts.roles import Actor
@@ -43,7 +44,7 @@ def resolve_conflicts(
         conflicts.resolve(work.case.draft, choices, rows.as_person(work), reviews=reviews)
         for address in addresses:
             work.facts.draft_changed(address)
-        work.record(Rebased(choices=[choice._asdict() for choice in choices]))
+        work.record(Rebased(choices=[asdict(choice) for choice in choices]))
 
 
 @contextmanager

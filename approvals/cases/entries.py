@@ -134,6 +134,16 @@ class CallChanged(Shape):
     notice: Text = ""
 
 
+class FlowStepped(Shape):
+    """An event of a workflow that a tool call ran: a stage began or ended, or an `expect` or `require` failed."""
+
+    kind: Literal["flow"] = "flow"
+    call: str
+    workflow: str
+    event: str
+    data: Values
+
+
 class Decided(Shape):
     kind: Literal["decision"] = "decision"
     decision: str
@@ -207,6 +217,7 @@ Entry: TypeAlias = (
     | FileAdded
     | Noted
     | CallChanged
+    | FlowStepped
     | Decided
     | Judged
     | Edited
@@ -215,7 +226,8 @@ Entry: TypeAlias = (
     | Released
     | BudgetAdded
 )
-_ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
+TaggedEntry: TypeAlias = Annotated[Entry, Field(discriminator="kind")]
+_ENTRY: TypeAdapter[Entry] = TypeAdapter(TaggedEntry)
 
 
 def read(kind: str, data: Values) -> Entry:

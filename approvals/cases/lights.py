@@ -72,7 +72,7 @@ def _light(work: Casework, instance: cmmn.Instance) -> tuple[Light, Text]:
 def _awaited(work: Casework, instance: cmmn.Instance) -> Text:
     items = work.activity.plan.items
     parts: list[Text] = [
-        plan.label(items[part.source]) if part.source in items else part.source or part.condition
+        plan.label(items[part.item]) if part.item else part.source or part.condition
         for part in work.runtime.waits_for(instance.id)
     ]
     return msg("Waits for: %(parts)s", parts=parts) if parts else msg("Waits for an event.")

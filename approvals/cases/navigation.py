@@ -6,7 +6,6 @@ from typing import Literal
 from approvals.cases import events, lights, plan
 from approvals.cases.standing import ItemStanding, Navigation, Need, PhaseStanding, Progress
 from approvals.cases.work import Casework
-from approvals.cmmn.conditions import NEVER
 from approvals.gate import criteria
 from approvals.models import Wait
 from ledger.messages import Message, Text, msg
@@ -65,7 +64,7 @@ def progress(work: Casework) -> Progress | None:
 
 def _needs(work: Casework, ports: list[str]) -> Iterator[Need]:
     manifest, everything = work.manifest, list(work.activity.plan.items)
-    for instance in work.runtime.undone():
+    for instance in plan.undone(work):
         inside = [item.id for item in work.activity.plan.descendants(instance.item.id)]
         yield Need(kind="item", id=instance.item.id, label=plan.label(instance.item), items=[instance.item.id, *inside])
     for name in criteria.missing_deliverables(work, criteria.deliverables_of(work, ports)):
@@ -87,7 +86,7 @@ def _spent(work: Casework, items: list[ItemStanding]) -> set[str]:
     """The items that will not run again unless a person redoes them."""
     model = work.activity.plan.items
     lit = {item.id for item in items if item.light != "red"}
-    return {item.id for item in items if item.id not in lit and model[item.id].repetition is NEVER}
+    return {item.id for item in items if item.id not in lit and not model[item.id].repeats}
 
 
 def _awaited(work: Casework) -> Iterator[Text]:

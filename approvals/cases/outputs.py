@@ -61,4 +61,5 @@ class Fatal(Shape):
 
 
 ToolOutput: TypeAlias = Success | RespondToModel | Fatal
-TOOL_OUTPUT: TypeAdapter[ToolOutput] = TypeAdapter(Annotated[ToolOutput, Field(discriminator="kind")])
+TaggedOutput: TypeAlias = Annotated[ToolOutput, Field(discriminator="kind")]
+TOOL_OUTPUT: TypeAdapter[ToolOutput] = TypeAdapter(TaggedOutput)

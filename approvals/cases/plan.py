@@ -42,6 +42,12 @@ def live(work: Casework) -> list[cmmn.Instance]:
     return [instance for instance in work.runtime.instances() if instance.state not in ENDED]
 
 
+def undone(work: Casework) -> list[cmmn.Instance]:
+    """The required instances that hold up the gate. A stage may complete past one that failed, but a draft may not."""
+    latest = {each.item.id: each for each in work.runtime.instances()}
+    return [*work.runtime.undone(), *(each for each in latest.values() if each.required and each.state == "failed")]
+
+
 def instance(work: Casework, item_id: str, *states: str) -> cmmn.Instance:
     """The item's oldest instance in one of these states."""
     wanted = item(work, item_id)

@@ -1,6 +1,6 @@
 """A case's states, rebuilt from its trail alone: no model, tool or draft is consulted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -18,7 +18,7 @@ class State:
     at: datetime
     actor: str
     status: str
-    items: dict[str, list[str]]
+    items: Mapping[str, Sequence[str]]
     plan: Values
 
 

@@ -27,7 +27,7 @@ class Casework:
     """
 
     def __init__(self, case: Case, actor: Actor) -> None:
-        self.case = case
+        self.case: Case = case
         self.actor = actor
         self.now = timezone.now()
         self.activity = versions.activity(case.version_id)

@@ -108,6 +108,10 @@ class Item:
         return self.planner is not None
 
     @property
+    def repeats(self) -> bool:
+        return self.repetition is not NEVER
+
+    @property
     def always_manual(self) -> bool:
         return self.is_work and self.manual.always
 

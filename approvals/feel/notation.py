@@ -1,7 +1,8 @@
 """Values written down: as FEEL text, as JSON for people, and as JSON that reads back exactly."""
 
 import json
-from decimal import Decimal
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from approvals.feel.evaluation import Evaluation
@@ -91,7 +92,8 @@ def _untagged(data: Any) -> Value:
         return [_untagged(item) for item in data]
     match (data.get(_TAG), data.get("value")) if isinstance(data, dict) else None:
         case "number", str(text):
-            return Decimal(text)
+            with suppress(InvalidOperation):
+                return Decimal(text)
         case "temporal", str(text):
             return read_temporal(text)
         case "context", list(pairs):

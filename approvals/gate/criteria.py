@@ -61,7 +61,7 @@ def _evaluate(work: Casework, name: str) -> CriterionResult:
 
 
 def _faults(work: Casework, ports: list[str], results: list[CriterionResult]) -> Iterator[Text]:
-    for instance in work.runtime.undone():
+    for instance in plan.undone(work):
         yield msg("“%(item)s” is not done", item=plan.label(instance.item))
     for name in missing_deliverables(work, deliverables_of(work, ports)):
         yield msg("the draft lacks: %(deliverable)s", deliverable=Message(id=work.manifest.deliverables[name].label))

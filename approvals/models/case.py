@@ -81,6 +81,8 @@ class Case(Versioned):
 
     lease = models.UUIDField(null=True)
     leased_until = models.DateTimeField(null=True)
+    # What the model has said so far in the turn under way.
+    narration = models.TextField(blank=True)
     # Set while a worker is needed: when the sweep should take the message or the lease for lost.
     wake_at = models.DateTimeField(null=True)
 

@@ -42,6 +42,9 @@ _register_fold("min", "c", minimum)
 _register_fold("max", "c", maximum)
 _register_fold("all", "b", all_of)
 _register_fold("any", "b", any_of)
+# Their names in DMN 1.1.
+_register_fold("and", "b", all_of)
+_register_fold("or", "b", any_of)
 
 
 def _index(items: list[Value], position: Decimal) -> int:

@@ -70,7 +70,8 @@ def test_the_command_reports_a_package_that_is_no_activity(db):
 
 def test_an_admins_table_survives_publishing_the_folder_again(db, monkeypatch):
     one, two = (variants.table("Size", ["line_total"], [["-", answer]]) for answer in "12")
-    monkeypatch.setattr(publisher.folders, "read", lambda _package, bundle=variants.bundle(size_dmn=one): bundle)
+    bundle = variants.bundle(size_dmn=one)
+    monkeypatch.setattr(publisher.folders, "read", lambda _package: bundle)
     variants.testing.publish(PACKAGE)
     publisher.publish_edit("parts", "size.dmn", two, publisher="admin")
     for keep_edits, expected in ((True, two), (False, one)):

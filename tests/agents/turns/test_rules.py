@@ -139,7 +139,7 @@ def test_only_the_owner_terminates_and_that_revokes_the_lease(agent, sales):
 def test_the_same_refusal_three_times_blocks_until_the_owner_resumes(agent, sales):
     for line in range(3):
         assert agent.case.status == "running"
-        agent.turn(write("identify", "sales.bom_line", {"line_no": line + 1}), submit())
+        agent.turn(write("identify", "sales.bom_line", {"line_no": line + 1}), finish("identify"))
     assert agent.case.block == "breaker"
     steering.resume(agent.case.pk, sales)
     assert agent.case.status == "running"

@@ -3,7 +3,10 @@ from datetime import timedelta
 import pytest
 
 from approvals.cases import replay, steering
+from approvals.cases.outputs import RespondToModel
+from ledger.refusals import RefusalError
 from tests.activities import variants
+from tests.activities.parts import code
 from tests.activities.variants import Agent, ask, finish, submit, write
 
 LISTEN = {"kind": "listen", "item": "identify", "keys": {"from": "customer"}, "deadline": "P2D"}
@@ -154,3 +157,16 @@ def test_phases_follow_the_items(agent, sales):
     assert states() == ["done", "done", "current"]
     agent.answer(sales)
     assert states() == ["done"] * 3
+
+
+def test_a_required_step_that_failed_holds_up_the_gate_until_it_is_done(db, sales, monkeypatch):
+    plan = item("processTask", "<processRefExpression>list_parts</processRefExpression>", control=REQUIRED)
+    variants.publish_plan(plan, 'tools.list_parts = { label = "List", function = ".code:list_parts" }')
+    with monkeypatch.context() as patched:
+        patched.setattr(code, "Success", lambda **_: RespondToModel(code="busy", text="Try later."))
+        agent = Agent(sales).run()
+    assert (agent.states["it"], agent.case.block) == ("failed", "stuck")
+    with pytest.raises(RefusalError, match="is not done"):
+        steering.submit(agent.case.pk, sales, "Good enough.")
+    steering.take_step(agent.case.pk, sales, "it", "reactivate")
+    assert agent.run().states["it"] == "completed"

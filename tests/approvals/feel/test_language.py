@@ -27,6 +27,7 @@ SYNTAX = r"""
     false and null  =>  false
     true and null  =>  null
     null or true  =>  true
+    and([true, false]) or or(false, true)  =>  true
     1 + if null then 1 else 2 + 3  =>  6
     2 between 1 and 3 and true  =>  true
     5 in (1, >4)  =>  true

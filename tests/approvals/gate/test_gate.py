@@ -53,7 +53,8 @@ def test_the_dry_run_finds_a_dangling_reference(parts, sales):
 
 
 def test_a_verdict_counts_until_its_data_changes(db, sales):
-    more = '[judgements.sane]\nlabel = "Sane"\nreads = ["sales.bom_line"]\n[criteria.sane]\nlabel = "Sane"\ncheck = "judged.sane"\n'
+    more = '[judgements.sane]\nlabel = "Sane"\nreads = ["sales.bom_line"]\n'
+    more += '[criteria.sane]\nlabel = "Sane"\ncheck = "judged.sane"\n'
     variants.publish(('criteria = ["count"]', 'criteria = ["count", "sane"]'), more=more)
     agent = Agent(sales).reach("settle")
     judge = {"kind": "judge", "criterion": "sane", "verdict": True, "rationale": "It is."}
