@@ -113,6 +113,8 @@ def _references(activity: Activity) -> Iterator[_Finding]:
     manifest, items, decisions = activity.manifest, activity.plan.items, activity.decisions
     yield from _among(("acceptance", "decision"), "decision", [manifest.acceptance.decision], decisions)
     yield from _among(("reads",), "table", manifest.reads, [table.address for table in dictionary.tables()])
+    for name, lookup in manifest.lookups.items():
+        yield from _among(("lookups", name, "address"), "table", [lookup.address], [*manifest.tables, *manifest.reads])
     for name, item in manifest.items.items():
         yield from _among(("items", name), "item", [name], items)
         yield from _among(("items", name, "tools"), "tool", item.tools, manifest.tools)
@@ -142,10 +144,10 @@ def _expressions(activity: Activity) -> Iterator[_Finding]:
             ("acceptance", "decision"), "fact or measure", activity.decisions[policy].inputs(policy), known
         )
     if not found:
+        derived = manifest.measures | {name: each.key for name, each in manifest.lookups.items()}
+        derived["twins"] = manifest.summary.get("identity", "null")
         try:
-            graphlib.TopologicalSorter(
-                {name: feel.compile(text).names for name, text in manifest.measures.items()}
-            ).prepare()
+            graphlib.TopologicalSorter({name: feel.compile(text).names for name, text in derived.items()}).prepare()
         except graphlib.CycleError as cycle:
             yield ("measures", cycle.args[1][0]), f"These measures read each other: {', '.join(cycle.args[1])}."
 

@@ -48,6 +48,13 @@ class ToolSpec(Shape):
     counts: list[str] = Field(default=[], description="Addresses whose tally this tool's rows set.")
 
 
+class Lookup(Shape):
+    """A released row as a fact, without the draft laid over it. It is null where there is none."""
+
+    address: str
+    key: Feel = Field(description="A reference: the key's value, or a context of its fields.")
+
+
 class Deliverable(Shape):
     label: str
     exists: Feel
@@ -119,11 +126,12 @@ class Manifest(Shape):
     input: InputSpec = InputSpec()
     acceptance: AcceptanceSpec
     budget: Budget = Budget()
-    summary: dict[Literal["party", "reference", "due"], Feel] = {}
+    summary: dict[Literal["party", "reference", "due", "identity"], Feel] = {}
     tables: dict[str, TableSpec]
     reads: list[str] = Field(default=[], description="Addresses that the activity reads and does not write.")
     items: dict[str, ItemSpec] = {}
     tools: dict[Slug, ToolSpec] = {}
+    lookups: dict[Slug, Lookup] = {}
     measures: dict[Slug, Feel] = {}
     deliverables: dict[Slug, Deliverable] = {}
     criteria: dict[Slug, Criterion] = {}
@@ -145,6 +153,7 @@ class Manifest(Shape):
     def expressions(self) -> Iterator[tuple[Place, Feel]]:
         """Every expression that is evaluated over a case's facts, with its place in the file."""
         yield from ((("summary", name), text) for name, text in self.summary.items())
+        yield from ((("lookups", name, "key"), each.key) for name, each in self.lookups.items())
         yield from ((("measures", name), text) for name, text in self.measures.items())
         yield from ((("deliverables", name, "exists"), each.exists) for name, each in self.deliverables.items())
         yield from ((("criteria", name, "check"), each.check) for name, each in self.criteria.items())

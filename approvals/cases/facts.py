@@ -1,16 +1,18 @@
 """What conditions, criteria and bound fields can read of a case. Each fact is loaded when it is first read."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
+from django.db.models import Q
 from django.utils import timezone
 
 from approvals import feel
-from approvals.activities.manifest import Manifest, short_name
-from approvals.models import Card, ToolCall
-from ledger import dictionary, drafts
+from approvals.activities.manifest import Lookup, Manifest, short_name
+from approvals.models import Card, Case, ToolCall
+from ledger import dictionary, drafts, overlay
 from ledger.messages import msg
 from ledger.refusals import RefusalError
 
@@ -23,16 +25,20 @@ class Facts(Mapping[str, Any]):
         self._work = work
         self._addresses = {short_name(address): address for address in work.manifest.tables}
         self._rows: dict[str, list[dict[str, Any]]] = {}
+        self._released: dict[tuple[str, str], dict[str, Any] | None] = {}
 
     def __getitem__(self, name: str) -> Any:
         if name in _BUILT_IN:
             return _BUILT_IN[name](self)
         if name in self._addresses:
             return self._table(self._addresses[name])
+        if name in self._work.manifest.lookups:
+            return self._look_up(self._work.manifest.lookups[name])
         return self.value(self._work.manifest.measures[name])
 
     def __contains__(self, name: object) -> bool:
-        return name in _BUILT_IN or name in self._addresses or name in self._work.manifest.measures
+        manifest = self._work.manifest
+        return name in _BUILT_IN or name in self._addresses or name in manifest.lookups or name in manifest.measures
 
     def __iter__(self) -> Iterator[str]:
         return iter(names(self._work.manifest))
@@ -53,6 +59,11 @@ class Facts(Mapping[str, Any]):
 
     def holds(self, expression: str) -> bool:
         return self.value(expression) is True
+
+    def identity(self) -> str:
+        """What the case is about, hashed. Empty while the manifest's expression gives nothing."""
+        value = self.value(self._work.manifest.summary.get("identity", "null"))
+        return hashlib.sha256(str(value).encode()).hexdigest() if value else ""
 
     def draft_changed(self, address: str) -> None:
         self._rows.pop(address, None)
@@ -76,6 +87,25 @@ class Facts(Mapping[str, Any]):
             values = drafts.values(draft, address) if address in draft.revisions else []
             self._rows[address] = [drafts.typed(table, each) for each in values]
         return self._rows[address]
+
+    def _look_up(self, lookup: Lookup) -> dict[str, Any] | None:
+        table, reference = dictionary.table(lookup.address), feel.to_json(self.value(lookup.key))
+        if reference in (None, ""):
+            return None
+        if (wanted := (lookup.address, str(reference))) not in self._released:
+            key = reference if isinstance(reference, dict) else {table.key[0]: reference}
+            record = overlay.get(None, lookup.address, key)
+            self._released[wanted] = drafts.typed(table, record.values) if record else None
+        return self._released[wanted]
+
+    def _twins(self) -> list[str]:
+        """The numbers of the open cases with this identity that are ahead: opened earlier, or submitted."""
+        case, identity = self._work.case, self.identity()
+        if not identity:
+            return []
+        ahead = Q(opened_at__lt=case.opened_at) | Q(submission__isnull=False)
+        same = Case.objects.filter(ahead, activity=case.activity, identity=identity).exclude(pk=case.pk)
+        return list(same.exclude(status=Case.Status.FINISHED).order_by("opened_at").values_list("number", flat=True))
 
     def _case(self) -> dict[str, Any]:
         case = self._work.case
@@ -123,9 +153,10 @@ _BUILT_IN: dict[str, Callable[[Facts], Any]] = {
     "results": Facts._results,
     "decisions": lambda facts: feel.load(facts._work.case.decisions),
     "judged": Facts._judged,
+    "twins": Facts._twins,
 }
 
 
 def names(manifest: Manifest) -> list[str]:
     """Every name that an activity's expressions may start from."""
-    return [*_BUILT_IN, *map(short_name, manifest.tables), *manifest.measures]
+    return [*_BUILT_IN, *map(short_name, manifest.tables), *manifest.lookups, *manifest.measures]

@@ -56,6 +56,8 @@ class Case(Versioned):
 
     party = models.CharField(_("party"), max_length=200, blank=True)
     reference = models.CharField(_("reference"), max_length=200, blank=True)
+    # Equal in two cases that are about the same thing.
+    identity = models.CharField(max_length=64, blank=True, db_index=True)
     due_on = models.DateField(_("due date"), null=True)
     opened_at = models.DateTimeField(_("opened at"), default=timezone.now)
     changed_at = models.DateTimeField(_("changed at"), default=timezone.now)
