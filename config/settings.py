@@ -113,6 +113,8 @@ INSTALLED_APPS: list[str] = [
     "ledger.finance",
     "approvals",
     "approvals.mail",
+    "approvals.search",
+    "approvals.stream",
     "approvals.webhooks",
     "agents.turns",
     "agents.exchanges",
