@@ -1,9 +1,5 @@
-"""Evaluations of one decision table per CPU-second, beside SpiffWorkflow's in the same run.
+"""Evaluations of one decision table per CPU-second, beside SpiffWorkflow's in the same run."""
 
-python -m tests.benchmarks.decision_table
-"""
-
-import json
 import time
 from itertools import product
 from types import SimpleNamespace
@@ -13,8 +9,8 @@ from SpiffWorkflow.dmn.parser.BpmnDmnParser import BpmnDmnParser
 
 from approvals import dmn
 from tests.approvals.dmn.models import decision, model, table
+from tests.benchmarks.bench import Figure
 
-TARGET = 3
 ROUNDS = 7
 # Cells that mean the same in FEEL and in SpiffWorkflow's Python.
 RULES = [
@@ -48,18 +44,10 @@ def cpu_seconds(evaluate):
     return time.process_time() - started
 
 
-def run() -> dict:
+def run(bench):
     engines = ours(), spiffworkflow()
     assert [engines[0](row) for row in ROWS] == [engines[1](row) for row in ROWS]
     rounds = [[cpu_seconds(engine) for engine in engines] for _ in range(ROUNDS)]
     our_rate, their_rate = (len(ROWS) / min(seconds) for seconds in zip(*rounds, strict=True))
-    return {
-        "countersign_per_cpu_second": round(our_rate),
-        "spiffworkflow_per_cpu_second": round(their_rate),
-        "ratio": round(our_rate / their_rate, 1),
-        "target": TARGET,
-    }
-
-
-if __name__ == "__main__":
-    print(json.dumps(run(), indent=2))
+    detail = f"Countersign {our_rate:,.0f} a CPU-second; SpiffWorkflow {their_rate:,.0f}"
+    yield Figure("Decision table evaluations, to SpiffWorkflow's", our_rate / their_rate, detail, at_least=3)

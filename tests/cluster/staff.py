@@ -1,0 +1,80 @@
+"""A person at work, played over REST."""
+
+import itertools
+import json
+import uuid
+
+import httpx
+
+from tests.cluster.servers import wait_until
+
+
+class Person:
+    """Takes the web processes in turn. A request that fails is repeated under its idempotency key."""
+
+    def __init__(self, token, *urls):
+        self._urls = itertools.cycle(urls)
+        self._http = httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=300, trust_env=False)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._http.close()
+
+    def send(self, method, path, **options):
+        headers = {"Idempotency-Key": str(uuid.uuid4())} if method == "POST" else {}
+        reply = wait_until(lambda: self._try(method, path, headers=headers, **options), path, pause=0.3)
+        assert reply.is_success, f"{method} {path}: {reply.status_code} {reply.text}"
+        return reply.json() if reply.content else None
+
+    def _try(self, method, path, **options):
+        try:
+            reply = self._http.request(method, f"{next(self._urls)}/api/v1/{path}", **options)
+        except httpx.TransportError:
+            return None
+        return None if reply.is_server_error else reply
+
+    def open(self, activity, given=None, files=None):
+        if not files:
+            return self.send("POST", "cases/", json={"activity": activity, "input": given or {}})["id"]
+        form = {"activity": activity, "input": json.dumps(given or {})}
+        return self.send("POST", "cases/", data=form, files=[("files", each) for each in files.items()])["id"]
+
+    def case(self, case_id):
+        return self.send("GET", f"cases/{case_id}/")
+
+    def cards(self, case_id):
+        return self.send("GET", f"cases/{case_id}/cards/?status=open")["results"]
+
+    def answer(self, card, **given):
+        return self.send("POST", f"cards/{card['id']}/answer/", json=_as_offered(card) | given)
+
+    def paused(self, case_id):
+        def look():
+            case = self.case(case_id)
+            return case["status"] != "running" and case
+
+        return wait_until(look, f"case {case_id} to pause", seconds=600, pause=0.1)
+
+    def finish(self, case_id):
+        """Take what each card offers, until the case has ended."""
+        for _ in range(20):
+            case = self.paused(case_id)
+            if case["status"] == "finished":
+                return case
+            cards = self.cards(case_id)
+            assert cards, f"There is nothing to answer: {case}"
+            self.answer(cards[0])
+        raise AssertionError(f"The case keeps asking: {cards}")
+
+
+def _as_offered(card):
+    match card["kind"]:
+        case "acceptance":
+            return {"verdict": "accept", "digest": card["digest"]}
+        case "decide":
+            return {"option": max(card["options"], key=lambda option: option["recommended"])["value"]}
+        case "tool_approval":
+            return {"verdict": "approve"}
+    return {}
