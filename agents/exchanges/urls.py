@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from agents.exchanges import views
+
+urlpatterns = [
+    path("turns/<uuid:lease_id>/exchanges/", views.Exchanges.as_view()),
+    path("turns/<uuid:lease_id>/exchanges/<uuid:exchange_id>/reply/", views.Reply.as_view()),
+    path("turns/<uuid:lease_id>/flow-runs/", views.FlowRuns.as_view()),
+    path("turns/<uuid:lease_id>/membership/", views.Members.as_view()),
+]

@@ -44,8 +44,10 @@ class Client:
         """Post what ends a lease. Repeating it is harmless, so a lost reply is simply asked for again."""
         return Outcome.model_validate_json(self.post(f"turns/{lease}/{route}/", body).content)
 
-    def post(self, path: str, body: BaseModel) -> httpx.Response:
-        return self.send("POST", path, content=body.model_dump_json(), headers={"Content-Type": "application/json"})
+    def post(self, path: str, body: BaseModel, *, once: str = "") -> httpx.Response:
+        """`once` is an idempotency key, for a route where a repeat would otherwise count twice."""
+        headers = {"Content-Type": "application/json"} | ({"Idempotency-Key": once} if once else {})
+        return self.send("POST", path, content=body.model_dump_json(), headers=headers)
 
     def pages(self, path: str, query: dict[str, Any]) -> Iterator[Values]:
         while True:

@@ -6,6 +6,7 @@ from typing import Any
 
 from agents import outputs
 from agents.protocol.jobs import Call
+from agents.worker import workflows
 from agents.worker.assignment import Assignment
 from approvals import dmn
 from approvals.shapes import Values
@@ -45,3 +46,15 @@ class ToolContext:
     def compose(self, output: str, values: object, data: Any = None) -> outputs.Composed:
         """Compose an output of the catalog. Its providers get `data` as their context."""
         return self._assignment.contracts.catalog.compose(output, values, data, cancel=self._assignment.cancelled)
+
+    def run_flow(self, name: str, input: Any, *, context: Any = None) -> Any:  # noqa: A002
+        """The result of one of the activity's workflows. Its model calls count against the case's budget.
+
+        Raises a `RefusalError` with the code `model_unavailable`, `bad_output`, `requirement`, `not_a_member` or
+        `invalid`. Left uncaught, it becomes the tool's `respond_to_model` output.
+        """
+        return workflows.run(self._assignment, name, input, context)
+
+    def generate(self, output: str, *, task: str, input: Any = None) -> Values:  # noqa: A002
+        """The model's fields of an output, checked and ready for `compose`. Refuses as `run_flow` does."""
+        return workflows.generate(self._assignment, output, task, input)

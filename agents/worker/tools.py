@@ -1,16 +1,19 @@
 """Running one tool call."""
 
 import logging
+from concurrent.futures import CancelledError
 
 import pydantic
 
 from agents.contracts import input_model
 from agents.protocol.jobs import Call
+from agents.worker import workflows
 from agents.worker.assignment import Assignment
 from agents.worker.client import LeaseOverError
 from agents.worker.context import ToolContext
-from approvals.cases.outputs import TOOL_OUTPUT, Fatal, RespondToModel, ToolOutput
-from ledger.messages import msg
+from approvals.activities.manifest import ToolSpec
+from approvals.cases.outputs import TOOL_OUTPUT, Fatal, RespondToModel, Success, ToolOutput
+from ledger.messages import Message, msg
 from ledger.refusals import RefusalError
 
 logger = logging.getLogger(__name__)
@@ -22,6 +25,8 @@ def run(assignment: Assignment, call: Call) -> ToolOutput:
         return TOOL_OUTPUT.validate_python(_call(assignment, call))
     except LeaseOverError:
         raise
+    except CancelledError as cancelled:
+        raise LeaseOverError("The tool was cancelled.") from cancelled
     except RefusalError as refusal:
         return RespondToModel(code=refusal.code, text=refusal.message)
     except Exception as error:
@@ -30,7 +35,10 @@ def run(assignment: Assignment, call: Call) -> ToolOutput:
 
 
 def _call(assignment: Assignment, call: Call) -> object:
-    function = assignment.contracts.code(assignment.activity.manifest.tools[call.tool].function)
+    spec = assignment.activity.manifest.tools[call.tool]
+    if spec.flow:
+        return _by_flow(assignment, call, spec)
+    function = assignment.contracts.code(spec.function)
     context, model = ToolContext(assignment, call), input_model(function)
     if model is None:
         return function(context)
@@ -42,3 +50,11 @@ def _call(assignment: Assignment, call: Call) -> object:
             msg("The input of “%(tool)s” does not fit: %(problems)s", tool=call.tool, problems=problems), code="invalid"
         ) from error
     return function(context, given)
+
+
+def _by_flow(assignment: Assignment, call: Call, spec: ToolSpec) -> Success:
+    """A workflow with no `input` takes none. A result that is not an object stands under `value`."""
+    program = assignment.contracts.flows[spec.flow]
+    result = workflows.run(assignment, spec.flow, None if program.input_schema is None else call.input)
+    details = result if isinstance(result, dict) else {"value": result}
+    return Success(text=msg("“%(tool)s” is done.", tool=Message(id=spec.label)), details=details)

@@ -1,5 +1,6 @@
 """One way to call a language model, whoever provides it. No provider's SDK is loaded before the first call."""
 
+from agents.protocol.history import Entry, FunctionCall, FunctionOutput, History, Message, Summary
 from agents.worker.providers.completion import complete
 from agents.worker.providers.config import ModelConfig
 from agents.worker.providers.errors import (
@@ -10,7 +11,6 @@ from agents.worker.providers.errors import (
     ModelRejectedError,
 )
 from agents.worker.providers.exchange import Reply, Tool, Usage
-from agents.worker.providers.history import Entry, FunctionCall, FunctionOutput, History, Message, Summary
 from agents.worker.providers.narration import say_text
 
 __all__ = [

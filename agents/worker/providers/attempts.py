@@ -11,11 +11,11 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
+from agents.protocol.history import FunctionCall
 from agents.worker.providers.config import ModelConfig, Provider
 from agents.worker.providers.dialects import ANTHROPIC, OPEN, OPENAI, Adaptation, Dialect
 from agents.worker.providers.errors import ModelError, ModelOutageError, ModelRejectedError, RejectionCause
 from agents.worker.providers.exchange import Reply, Request, Usage
-from agents.worker.providers.history import FunctionCall
 from agents.worker.providers.messages import text_of, to_messages, to_reply
 
 _OUTPUT_DIALECTS: dict[Provider, Dialect] = {"openai": OPENAI, "openai-chat": OPENAI, "anthropic": ANTHROPIC}

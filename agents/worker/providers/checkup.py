@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from jsonschema import Draft202012Validator
 from pydantic_core import from_json
 
+from agents.protocol.history import FunctionOutput, Message
 from agents.worker.providers.completion import complete
 from agents.worker.providers.config import ModelConfig
 from agents.worker.providers.errors import ModelOutageError, ModelRejectedError, RejectionCause
 from agents.worker.providers.exchange import Reply, Tool
-from agents.worker.providers.history import FunctionOutput, Message
 
 _INSTRUCTIONS = "You are being tested. Do exactly what is asked, briefly."
 # Enough for a model that thinks first, and an end to one that rambles.

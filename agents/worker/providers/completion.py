@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from agents.protocol.history import Entry, check_history
 from agents.worker.providers.config import ModelConfig
 from agents.worker.providers.errors import ModelCancelledError, ModelError, ModelOutageError, ModelRejectedError
 from agents.worker.providers.exchange import Reply, Request, Tool
-from agents.worker.providers.history import Entry, check_history
 from agents.worker.providers.schemas import Schema
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from agents.worker.providers.history import Entry, FunctionCall, Message
+from agents.protocol.history import Entry, FunctionCall, Message
 from agents.worker.providers.schemas import Schema
 
 

@@ -17,8 +17,8 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
+from agents.protocol.history import Entry, FunctionCall, FunctionOutput, Message, Original, Summary
 from agents.worker.providers.exchange import Reply, Usage
-from agents.worker.providers.history import Entry, FunctionCall, FunctionOutput, Message, Original, Summary
 
 _Said = Message | FunctionCall | Summary
 _SUMMARY_HEADING = "A summary of the conversation so far:"

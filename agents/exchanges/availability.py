@@ -1,0 +1,43 @@
+"""Whether the model may be called now."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from agents.exchanges.models import ModelStatus
+from approvals.cases import budgets
+from approvals.models import Case
+from ledger.messages import Message, msg
+
+# After an outage no case calls the model for a while, so that each does not wait out the timeout on its own.
+SHORTEST_PAUSE, LONGEST_PAUSE = 30, 900
+
+STOPPED = msg("An administrator has stopped the language model.")
+
+
+def allows(case: Case) -> bool:
+    return obstacle(case) is None
+
+
+def obstacle(case: Case) -> Message | None:
+    if not settings.MODEL:
+        return msg("No language model is configured.")
+    status = ModelStatus.current()
+    if status.stopped:
+        return STOPPED
+    if status.retry_at and status.retry_at > timezone.now():
+        return msg("The language model is not answering.")
+    return None if budgets.allows_model(case) else msg("This case's budget for the language model is spent.")
+
+
+def note_outage(error: str, retry_after: float | None) -> None:
+    now = timezone.now()
+    pause = timedelta(seconds=min(max(SHORTEST_PAUSE, retry_after or 0), LONGEST_PAUSE))
+    status, _ = ModelStatus.objects.get_or_create(pk=ModelStatus.ONLY)
+    status.outage_since, status.outage, status.retry_at = status.outage_since or now, error, now + pause
+    status.save(update_fields=["outage_since", "outage", "retry_at"])
+
+
+def end_outage() -> None:
+    ModelStatus.objects.exclude(outage_since=None).update(outage_since=None, outage="", retry_at=None)

@@ -1,0 +1,83 @@
+"""The model's work inside a tool call: a Flow workflow, or the generated fields of an output."""
+
+import uuid
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from pydantic import JsonValue
+
+from agents import flow
+from agents.protocol.exchanges import FlowEvent, FlowRun, Membership
+from agents.protocol.history import Entry, Message
+from agents.worker import exchanges, quoting
+from agents.worker.assignment import Assignment
+from ledger.messages import Message as Sentence
+from ledger.messages import msg
+from ledger.refusals import RefusalError
+
+_INSTRUCTIONS = f"""You do one small task for a company's back office, and answer in JSON.
+Give only what the input says. Copy codes and numbers exactly. Leave out what it does not say, and never guess.
+{quoting.RULE}
+
+# Task
+"""
+_SHOWN_PROBLEMS = 5
+
+
+def run(assignment: Assignment, name: str, given: JsonValue, context: JsonValue = None) -> Any:
+    events: list[FlowEvent] = []
+    host = flow.Host(
+        ask=partial(_ask, assignment, f"{name}: "),
+        checks=assignment.contracts.checks,
+        is_member=partial(_is_member, assignment),
+        emit=lambda event, data: events.append(FlowEvent(event=event, data=quoting.storable(data))),
+    )
+    try:
+        return quoting.storable(flow.run(assignment.contracts.flows[name], given, host, context=context))
+    except flow.RequirementError as failed:
+        raise RefusalError(Sentence(id=str(failed)), code="requirement") from failed
+    except flow.CapabilityViolationError as outsider:
+        username = quoting.storable(outsider.username)
+        message = msg("%(name)s is not in the team %(team)s.", name=username, team=outsider.team)
+        raise RefusalError(message, code="not_a_member") from outsider
+    except flow.InputError as unfit:
+        message = msg("The input of “%(tool)s” does not fit: %(problems)s", tool=name, problems=unfit.problems)
+        raise RefusalError(message, code="invalid") from unfit
+    except flow.ExpectationError as unfit:
+        raise _bad_output(unfit.problems) from unfit
+    finally:
+        _record(assignment, FlowRun(workflow=name, events=events))
+
+
+def generate(assignment: Assignment, output: str, task: str, given: JsonValue) -> dict[str, Any]:
+    checked = assignment.contracts.catalog.generate(output, partial(_ask, assignment, ""), task=task, input=given)
+    if not checked.passed:
+        raise _bad_output(checked.issues)
+    values: dict[str, Any] = quoting.storable(checked.values)
+    return values
+
+
+def _ask(assignment: Assignment, prefix: str, request: flow.AgentRequest) -> str:
+    history: list[Entry] = [Message(role="user", text=f"The input:\n{quoting.data(request.input)}")]
+    for repair in request.repairs:
+        history += exchanges.correction(repair.reply, repair.problems)
+    instructions = _INSTRUCTIONS + request.task
+    return exchanges.ask(assignment, prefix + request.agent, instructions, history, schema=dict(request.schema)).text
+
+
+def _is_member(assignment: Assignment, team: str, username: str) -> bool:
+    query = {"team": team, "username": quoting.storable(username[:200])}
+    reply = assignment.client.send("GET", assignment.path("membership"), params=query)
+    return Membership.model_validate_json(reply.content).member
+
+
+def _record(assignment: Assignment, run: FlowRun) -> None:
+    if run.events:
+        assignment.client.post(assignment.path("flow-runs"), run, once=str(uuid.uuid4()))
+
+
+def _bad_output(problems: Sequence[object]) -> RefusalError:
+    shown = quoting.storable([str(each) for each in problems[:_SHOWN_PROBLEMS]])
+    message = msg("The language model gave no usable answer: %(problems)s", problems=shown)
+    return RefusalError(message, code="bad_output")

@@ -1,0 +1,3 @@
+from tests.model_servers.fixtures import model
+
+__all__ = ["model"]
