@@ -34,7 +34,7 @@ flow = "triage"
 [[outputs]]
 id = "note"
 kind = "master"
-template = "Dear customer, {{body}}"
+template = "Dear customer, {body}"
 fields = { body = { owner = "generated" } }
 """
 
