@@ -3,6 +3,7 @@
 import itertools
 import json
 import uuid
+from functools import partial
 
 import httpx
 
@@ -10,10 +11,10 @@ from tests.cluster.servers import wait_until
 
 
 class Person:
-    """Takes the web processes in turn. A request that fails is repeated under its idempotency key."""
+    """Takes the web processes in turn. One who is `careful` repeats a failed request, under an idempotency key."""
 
-    def __init__(self, token, *urls):
-        self._urls = itertools.cycle(urls)
+    def __init__(self, token, *urls, careful=False):
+        self._urls, self.careful = itertools.cycle(urls), careful
         self._http = httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=300, trust_env=False)
 
     def __enter__(self):
@@ -23,17 +24,14 @@ class Person:
         self._http.close()
 
     def send(self, method, path, **options):
-        headers = {"Idempotency-Key": str(uuid.uuid4())} if method == "POST" else {}
-        reply = wait_until(lambda: self._try(method, path, headers=headers, **options), path, pause=0.3)
+        headers = {"Idempotency-Key": str(uuid.uuid4())} if self.careful and method == "POST" else {}
+        once = partial(self._request, method, path, headers=headers, **options)
+        reply = wait_until(partial(_unless_down, once), path, pause=0.3) if self.careful else once()
         assert reply.is_success, f"{method} {path}: {reply.status_code} {reply.text}"
         return reply.json() if reply.content else None
 
-    def _try(self, method, path, **options):
-        try:
-            reply = self._http.request(method, f"{next(self._urls)}/api/v1/{path}", **options)
-        except httpx.TransportError:
-            return None
-        return None if reply.is_server_error else reply
+    def _request(self, method, path, **options):
+        return self._http.request(method, f"{next(self._urls)}/api/v1/{path}", **options)
 
     def open(self, activity, given=None, files=None):
         if not files:
@@ -67,6 +65,14 @@ class Person:
             assert cards, f"There is nothing to answer: {case}"
             self.answer(cards[0])
         raise AssertionError(f"The case keeps asking: {cards}")
+
+
+def _unless_down(request):
+    try:
+        reply = request()
+    except httpx.TransportError:
+        return None
+    return None if reply.is_server_error else reply
 
 
 def _as_offered(card):
