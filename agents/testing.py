@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
+from threading import Lock
 from typing import Any
 
 import httpx
 from django.contrib.auth.models import Group, User
 from django.core.files.base import ContentFile
+from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import F
 from django.test import Client as DjangoClient
 
@@ -103,15 +105,27 @@ class CaseDriver:
 
 
 class _InProcess(httpx.BaseTransport):
+    """Heartbeats and a workflow's branches come from other threads. They take turns on the test's own connection."""
+
+    def __init__(self) -> None:
+        self._database = connections[DEFAULT_DB_ALIAS]
+        self._turn = Lock()
+
     def handle_request(self, request: httpx.Request) -> httpx.Response:
-        reply = DjangoClient().generic(
-            request.method,
-            request.url.raw_path.decode(),
-            request.read(),
-            content_type="application/json",
-            headers={"Authorization": request.headers["Authorization"], "Host": request.headers["Host"]},
-        )
-        return httpx.Response(reply.status_code, headers=dict(reply.headers), content=reply.getvalue())
+        with self._turn:
+            connections[DEFAULT_DB_ALIAS] = self._database
+            self._database.inc_thread_sharing()
+            try:
+                reply = DjangoClient().generic(
+                    request.method,
+                    request.url.raw_path.decode(),
+                    request.read(),
+                    content_type="application/json",
+                    headers={"Authorization": request.headers["Authorization"], "Host": request.headers["Host"]},
+                )
+                return httpx.Response(reply.status_code, headers=dict(reply.headers), content=reply.getvalue())
+            finally:
+                self._database.dec_thread_sharing()
 
 
 def _uploads(files: Mapping[str, bytes] | None) -> "list[ContentFile[bytes]]":

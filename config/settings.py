@@ -114,7 +114,6 @@ INSTALLED_APPS: list[str] = [
     "approvals",
     "approvals.mail",
     "approvals.search",
-    "approvals.stream",
     "approvals.webhooks",
     "agents.turns",
     "agents.exchanges",

@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection
 
-pytest_plugins = ["tests.fixtures", "tests.live"]
+pytest_plugins = ["tests.fixtures", "tests.live", "tests.model_servers.fixtures"]
 
 
 def pytest_runtest_setup(item):

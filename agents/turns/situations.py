@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from django.conf import settings
 from django.utils import timezone
 
+from agents.exchanges import availability
 from agents.protocol import situation as view
 from agents.turns import ownership
 from approvals import feel
@@ -57,7 +57,7 @@ def build(work: Casework) -> view.Situation:
         rejection=case.rejection,
         idle_turns=case.idle_turns,
         budget_left=budgets.left(case),
-        model_available=bool(settings.MODEL) and budgets.allows_model(case),
+        model_available=availability.allows(case),
     )
 
 
