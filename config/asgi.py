@@ -25,6 +25,13 @@ def route(default: Handler, mounts: Mapping[str, Handler]) -> Handler:
     return router
 
 
+def _application() -> Handler:
+    django: Any = get_wsgi_application()
+    # Only now is Django set up, which the stream's models need.
+    from approvals.stream.handler import MOUNTS
+
+    return route(WSGIMiddleware(django, workers=settings.WEB_THREADS), MOUNTS)
+
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-_django: Any = get_wsgi_application()
-application = route(WSGIMiddleware(_django, workers=settings.WEB_THREADS), mounts={})
+application = _application()

@@ -54,15 +54,18 @@ class Live:
 @contextmanager
 def running(service, nudge=lambda: None):
     thread = threading.Thread(target=service.run, name=type(service).__name__, daemon=True)
+
+    def stopped():
+        nudge()
+        return not thread.is_alive()
+
     thread.start()
     assert service.ready.wait(PATIENCE)
     try:
         yield
     finally:
         service.stop()
-        nudge()
-        thread.join(PATIENCE)
-        assert not thread.is_alive()
+        until(stopped)
 
 
 @pytest.fixture

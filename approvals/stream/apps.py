@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class StreamConfig(AppConfig):
-    name = "approvals.stream"
