@@ -10,21 +10,25 @@ from datetime import UTC, datetime
 __all__ = ["JsonFormatter", "TextFormatter", "about"]
 
 _case: ContextVar[str | None] = ContextVar("case", default=None)
+_TAG = "about_case"
 
 
 @contextmanager
 def about(case_id: object) -> Iterator[None]:
-    """Whatever this thread logs inside the block carries the case's id."""
+    """Whatever this thread logs inside the block carries the case's id, and so does an exception that leaves it."""
     outer = _case.set(str(case_id))
     try:
         yield
+    except Exception as error:
+        vars(error).setdefault(_TAG, str(case_id))
+        raise
     finally:
         _case.reset(outer)
 
 
 class TextFormatter(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
-        case = f" [case {case_id}]" if (case_id := _case.get()) else ""
+        case = f" [case {case_id}]" if (case_id := _case_of(record)) else ""
         # A line break in someone's text must not pass for the start of another record.
         message = record.message.replace("\r", r"\r").replace("\n", r"\n")
         return f"{_time(record)} {record.levelname} {record.name}{case}: {message}"
@@ -36,11 +40,19 @@ class JsonFormatter(logging.Formatter):
             "time": _time(record),
             "level": record.levelname,
             "logger": record.name,
-            "case": _case.get(),
+            "case": _case_of(record),
             "message": record.getMessage(),
             "exception": self.formatException(record.exc_info) if record.exc_info else None,
         }
         return json.dumps({name: value for name, value in line.items() if value is not None})
+
+
+def _case_of(record: logging.LogRecord) -> str | None:
+    error = record.exc_info[1] if record.exc_info else None
+    # Django's records of a failed request have the request, whose address may name the case.
+    address = getattr(getattr(record, "request", None), "resolver_match", None)
+    case_id = _case.get() or getattr(error, _TAG, None) or (address and address.kwargs.get("case_id"))
+    return str(case_id) if case_id else None
 
 
 def _time(record: logging.LogRecord) -> str:
