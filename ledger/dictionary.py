@@ -32,6 +32,7 @@ class Table:
     key: tuple[str, ...]
     use_save: bool
     immutable: bool
+    upsert: bool
     checks: tuple[Check, ...]
     search: tuple[str, ...]
 
@@ -154,6 +155,7 @@ def register(
     key: str | Sequence[str],
     use_save: bool = False,
     immutable: bool = False,
+    upsert: bool = False,
     checks: Sequence[Check] = (),
     search: Sequence[str] = (),
 ) -> Table:
@@ -163,9 +165,11 @@ def register(
     usable = {field.name for field in model._meta.fields if _is_editable(field) and not field.null}
     if not names or not usable.issuperset(names):
         raise ImproperlyConfigured(f"The key of {address} must be editable fields that cannot be null, not {names}.")
+    if immutable and upsert:
+        raise ImproperlyConfigured(f"{address} is immutable, so only a release may write it. Leave out `upsert`.")
     # Django cannot write a child of a concrete model in bulk.
     use_save = use_save or bool(model._meta.get_parent_list())
-    _tables[address] = Table(address, model, names, use_save, immutable, tuple(checks), tuple(search))
+    _tables[address] = Table(address, model, names, use_save, immutable, upsert, tuple(checks), tuple(search))
     return _tables[address]
 
 

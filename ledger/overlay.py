@@ -103,7 +103,7 @@ def _start(table: Table, cursor: str | None) -> tuple[int, Any]:
         with suppress(ValidationError):
             return 0, table.model._meta.pk.to_python(place)
     message = msg("This is not a cursor of this table. Start again from the first page.")
-    raise RefusalError(message, code="invalid", fields={"after": message})
+    raise RefusalError(message, code="invalid", fields={"cursor": message})
 
 
 def _drafted(
