@@ -129,13 +129,13 @@ INSTALLED_APPS: list[str] = [
     "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
-    "import_export",
     "rest_framework",
     "template_partials",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "config.metrics.timing",
     "config.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -229,8 +229,10 @@ def _database() -> dict[str, Any]:
         raise ImproperlyConfigured("COUNTERSIGN_DATABASE_URL must start with postgres://. Unset it to use SQLite.")
     # A connection for each web thread, and for the sweep, the streams' poller and start-up.
     pool = {"min_size": 1, "max_size": WEB_THREADS + 4, "timeout": 10}
-    options = {"pool": pool, "connect_timeout": 10, **database.get("OPTIONS", {})}
-    return database | {"CONN_HEALTH_CHECKS": True, "OPTIONS": options}
+    # Prepared statements halve the database's work.
+    prepared = {"server_side_binding": True, "prepare_threshold": 2}
+    options = {"pool": pool, "connect_timeout": 10, **prepared, **database.get("OPTIONS", {})}
+    return database | {"ENGINE": "config.postgres", "CONN_HEALTH_CHECKS": True, "OPTIONS": options}
 
 
 DATABASES = {"default": _database()}

@@ -5,7 +5,7 @@ from django.views.decorators.cache import cache_page
 from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from config import errors, health
+from config import errors, health, metrics
 
 handler400 = errors.bad_request
 handler403 = errors.forbidden
@@ -17,6 +17,7 @@ api_reference = TemplateView.as_view(template_name="layout/api_reference.html")
 urlpatterns = [
     path("healthz", health.healthz, name="healthz"),
     path("readyz", health.readyz, name="readyz"),
+    path("metrics", metrics.metrics, name="metrics"),
     path("accounts/", include("approvals.accounts.urls")),
     path("admin/", admin.site.urls),
     # Open to all, since it holds no data; cached, since it is slow to make.

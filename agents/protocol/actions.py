@@ -122,6 +122,7 @@ class Entry(Shape):
     address: str
     values: Values = {}
     fields: list[str] = Field(default=[], description="Limits what is shown. Required and prefilled fields always are.")
+    omit: list[str] = Field(default=[], description="Required fields to leave off, as another step gives them.")
     also: list[EntrySection] = Field(default=[], max_length=10)
     basis: list[Fact] = []
     document: str = Field(default="", description="The id of a file to show beside the card.")

@@ -40,6 +40,7 @@ def entry(work: Casework, task: cmmn.Instance, action: a.Entry) -> Card:
         entry_cards.Proposal(each.address, ownership.proposed_values(work, each.address, each.values), each.fields)
         for each in sections
     ]
+    proposals[0] = proposals[0]._replace(omit=action.omit)
     body = entry_cards.draw(work, proposals, action.document)
     prompt = action.prompt or msg("Please confirm: %(table)s", table=dictionary.table(action.address).label)
     return sending.send(work, body, _topic(action.topic), prompt, action.basis, task=task)

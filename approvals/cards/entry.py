@@ -21,6 +21,7 @@ class Proposal(NamedTuple):
     address: str
     values: Values
     fields: list[str]
+    omit: Sequence[str] = ()
 
 
 def draw(work: Casework, proposals: Sequence[Proposal], document: str = "") -> EntryBody:
@@ -81,7 +82,7 @@ def _section(work: Casework, proposal: Proposal, earlier: list[str]) -> tuple[li
     shown = {
         f"{short_name(address)}.{name}": column
         for name, column in table.columns.items()
-        if name not in fixed and name not in links and (not proposal.fields or name in named or column.required)
+        if name not in (*fixed, *links, *proposal.omit) and (not proposal.fields or name in named or column.required)
     }
     own = [
         fields.of_column(column, key, values.get(column.name, column.default), table.label)

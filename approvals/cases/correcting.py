@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from approvals.accounts.roles import Actor
+from approvals.activities import versions
 from approvals.cases import opening, rows, tallies
 from approvals.cases.changes import changing
 from approvals.cases.work import Casework
@@ -16,15 +17,30 @@ _COPY = drafts.Author("tool", "correction")
 
 @transaction.atomic
 def open_correction(actor: Actor, original: Case) -> Case:
-    """The draft starts as the original's rows stand now. Immutable rows are for the activity to reverse."""
+    """The draft starts as the original's rows stand now. Immutable rows are for the activity to reverse.
+
+    Corrections form one line: this corrects the newest that was released, or gives the one that is still open.
+    """
     if not original.released:
         raise RefusalError(msg("Case %(number)s released nothing, so there is nothing to correct.", number=original))
+    original = _newest(original)
+    if not original.released:
+        opening.require_opener(actor, versions.activity(original.version_id))
+        return original
     case = opening.open_case(actor, original.activity, title=original.title, given=original.input, corrects=original)
     with changing(case.pk, actor) as work:
         for address in drafts.counts(original.draft):
             if address in work.manifest.tables and not dictionary.table(address).immutable:
                 _copy(work, original, dictionary.table(address))
     return work.case
+
+
+def _newest(case: Case) -> Case:
+    # Everyone locks the first of the line, so two people cannot each open a correction.
+    Case.objects.select_for_update(no_key=True).only("pk").get(number=case.first_number)
+    while later := case.corrections.exclude(status=Case.Status.FINISHED, released=False).first():
+        case = later
+    return case
 
 
 def _copy(work: Casework, original: Case, table: dictionary.Table) -> None:

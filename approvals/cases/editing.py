@@ -30,7 +30,7 @@ def withdraw(case_id: UUID, actor: Actor, address: str, keys: Sequence[Values], 
 
 def edit_fields(case_id: UUID, actor: Actor, values: Values) -> None:
     """Edit the submitted fields without accepting, as a preparer must under separation of duties."""
-    with _editing(case_id, actor) as work:
+    with _editing(case_id, actor, dry_run=True) as work:
         edits.apply_fields(work, values)
 
 
@@ -48,10 +48,10 @@ def resolve_conflicts(
 
 
 @contextmanager
-def _editing(case_id: UUID, actor: Actor) -> Iterator[Casework]:
+def _editing(case_id: UUID, actor: Actor, *, dry_run: bool = False) -> Iterator[Casework]:
     with changing(case_id, actor) as work:
         user = access.require_worker(work)
         status.require_unfinished(work)
         access.mark_preparer(work, user)
-        with edits.watching(work, dry_run=work.case.block == Case.Block.CONFLICT):
+        with edits.watching(work, dry_run=dry_run or work.case.block == Case.Block.CONFLICT):
             yield work

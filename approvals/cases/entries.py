@@ -122,7 +122,7 @@ class FileAdded(Shape):
 
 class Noted(Shape):
     kind: Literal["note"] = "note"
-    text: str
+    text: Text
 
 
 class CallChanged(Shape):

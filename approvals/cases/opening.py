@@ -33,7 +33,7 @@ def open_case(
     """A case that the harness opens has no owner until someone in the team claims it."""
     version = versions.latest(activity)
     definition = versions.activity(version.pk)
-    owner = _opener(actor, definition)
+    owner = require_opener(actor, definition)
     _check_input(definition, given or {})
     documents.require_within_limit(files)
     with transaction.atomic():
@@ -65,7 +65,7 @@ def open_case(
     return case
 
 
-def _opener(actor: Actor, definition: Activity) -> User | None:
+def require_opener(actor: Actor, definition: Activity) -> User | None:
     if not isinstance(actor, User):
         return None
     team = definition.manifest.team

@@ -63,7 +63,11 @@ class Card(Versioned):
             models.Index(
                 fields=["assignee", "sent_at"], condition=models.Q(status="open"), name="open_cards_of_person"
             ),
-            models.Index(fields=["team", "sent_at"], condition=models.Q(status="open"), name="open_cards_of_team"),
+            models.Index(
+                fields=["team", "sent_at"],
+                condition=models.Q(status="open", assignee=None),
+                name="unclaimed_cards_of_team",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(

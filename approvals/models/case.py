@@ -45,7 +45,12 @@ class Case(Versioned):
     input = models.JSONField(_("input"), default=dict)
     driver = models.CharField(_("driver"), max_length=10, choices=Driver, default=Driver.WORKER)
     owner = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="cases", verbose_name=_("owner")
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        db_index=False,
+        related_name="cases",
+        verbose_name=_("owner"),
     )
     corrects = models.ForeignKey(
         "self", models.PROTECT, null=True, related_name="corrections", verbose_name=_("corrects")
@@ -104,6 +109,8 @@ class Case(Versioned):
         indexes = [
             models.Index(fields=["-opened_at"], name="case_newest"),
             models.Index(fields=["status", "-opened_at"], name="case_by_status"),
+            models.Index(fields=["owner", "-opened_at"], name="case_by_owner"),
+            models.Index(fields=["activity", "-opened_at"], name="case_by_activity"),
             models.Index(fields=["wake_at"], condition=models.Q(wake_at__isnull=False), name="case_needs_worker"),
         ]
         constraints = [

@@ -204,3 +204,16 @@ def test_a_correction_starts_from_the_released_rows_and_changes_them(parts, sale
     amend(driver.run().answer(sales), sales)
     driver.answer(sales)
     assert list(BomLine.objects.order_by("line_no").values_list("mpn", flat=True)) == ["NEW", "P-2", "P-3"]
+
+
+def test_corrections_form_one_line(parts, sales):
+    original = submitted(sales).answer(sales).case
+    first = correcting.open_correction(sales, original)
+    assert correcting.open_correction(sales, original) == first
+    with pytest.raises(ForbiddenError):
+        correcting.open_correction(testing.member("clerk", "payables"), original)
+    testing.CaseDriver(first).run().answer(sales).answer(sales)
+    second = correcting.open_correction(sales, original)
+    assert second.corrects == first
+    steering.terminate(second.pk, sales, "Opened by mistake.")
+    assert correcting.open_correction(sales, original) not in (first, second)
