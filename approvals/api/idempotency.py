@@ -19,6 +19,7 @@ from rest_framework.response import Response
 
 from approvals.accounts.models import StoredReply
 from approvals.accounts.roles import Actor
+from approvals.api.parsers import AlwaysJson
 
 __all__ = ["ApiView"]
 
@@ -37,6 +38,10 @@ class ApiView(GenericAPIView[Any]):
     scope: ClassVar[str | None] = None  # what a token needs for anything but reading; None admits no token
     harness: ClassVar[bool] = False  # whether the workers' credential is admitted
     ordering: ClassVar[str | tuple[str, ...]] = "pk"
+    tag: ClassVar[str] = ""  # its group in the reference; the path's first segment by default
+
+    http_method_names = ["get", "head", "post"]
+    content_negotiation_class = AlwaysJson
 
     @property
     def actor(self) -> Actor:

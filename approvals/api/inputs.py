@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from enum import Enum
 from functools import cache
-from typing import Any, Literal, TypeVar, get_origin
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_origin
 
 import pydantic
 from django.http import QueryDict
@@ -17,11 +18,20 @@ from approvals.shapes import Shape, Values
 
 FILES = "files"
 
+# Bounded, so that it exists in every time zone.
+Moment: TypeAlias = Annotated[
+    pydantic.AwareDatetime, pydantic.Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))
+]
+# A person's reason, note or comment.
+Words: TypeAlias = Annotated[str, pydantic.StringConstraints(pattern=r"\S", max_length=10_000)]
+
 _Shape = TypeVar("_Shape", bound=Shape)
 
 
 def query(request: Request, shape: type[_Shape]) -> _Shape:
     given = request.query_params.dict()
+    if repeated := [name for name, values in request.query_params.lists() if len(values) > 1]:
+        raise ValidationError({repeated[0]: _("Give this parameter once.")})
     try:
         parsed = shape.model_validate(given)
     except pydantic.ValidationError as error:

@@ -12,39 +12,34 @@ from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
+from approvals.shapes import Shape
 from ledger.messages import render
 from ledger.refusals import ForbiddenError, RefusalError, StaleError
 
-__all__ = ["MEDIA_TYPE", "ProblemSerializer", "handle", "problem", "status_of"]
+__all__ = ["MEDIA_TYPE", "Problem", "handle", "problem", "status_of"]
 
 MEDIA_TYPE = "application/problem+json"
 
 _Fault = tuple[str, str]
 
 
-class FieldProblemSerializer(serializers.Serializer[Any]):
-    field = serializers.CharField(allow_blank=True, help_text="Its dotted path; empty for the body as a whole.")
-    message = serializers.CharField()
+class FieldProblem(Shape):
+    field: str = pydantic.Field(description="Its dotted path; empty for the body as a whole.")
+    message: str
 
 
-class ProblemSerializer(serializers.Serializer[Any]):
-    type = serializers.CharField()
-    title = serializers.CharField()
-    status = serializers.IntegerField()
-    detail = serializers.CharField(help_text="What failed and what would mend it, in the caller's language.")
-    code = serializers.CharField(help_text="A stable name for the cause.")
-    errors = FieldProblemSerializer(many=True)  # type: ignore[assignment]
+class Problem(Shape):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str = pydantic.Field(description="What failed and what would mend it, in the caller's language.")
+    code: str = pydantic.Field(description="A stable name for the cause.")
+    errors: list[FieldProblem]
 
 
 def problem(status: int, code: str, detail: str, faults: Iterable[_Fault] = ()) -> dict[str, Any]:
-    return {
-        "type": "about:blank",
-        "title": HTTPStatus(status).phrase,
-        "status": int(status),
-        "detail": detail,
-        "code": code,
-        "errors": [{"field": field, "message": message} for field, message in faults],
-    }
+    errors = [FieldProblem(field=field, message=message) for field, message in faults]
+    return Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, code=code, errors=errors).stored()
 
 
 def status_of(refusal: RefusalError) -> HTTPStatus:

@@ -75,8 +75,7 @@ def route(
             if isinstance(result, HttpResponseBase):
                 return result
             # Workers hand messages back to be stored, so theirs stay translatable.
-            data = to_jsonable_python(result) if isinstance(view.actor, Harness) else plain(result)
-            return Response(data, status=status)
+            return Response(result if isinstance(view.actor, Harness) else plain(result), status=status)
 
         vars(handle)["route"] = Route(name, query, body, form, reply, status)
         return cast(_Handler, handle)
@@ -109,7 +108,7 @@ class PersonView(ApiView):
 
     def case(self, case_id: UUID) -> Case:
         """A case that the caller may not see is not found, so that its existence is not given away."""
-        return get_object_or_404(access.visible(self.user), pk=case_id)
+        return get_object_or_404(access.visible(self.user).select_related("owner", "draft"), pk=case_id)
 
     def page(self, rows: QuerySet[Any, _Row], show: Callable[[_Row], _Item]) -> Page[_Item]:
         """The page that a `Paged` query asks for, in the view's `ordering`."""

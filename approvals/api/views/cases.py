@@ -1,0 +1,142 @@
+"""Opening, listing and reading cases."""
+
+from datetime import date, datetime
+from typing import Any, Self
+from uuid import UUID
+
+from django.db.models import QuerySet
+from pydantic import Field
+from rest_framework.request import Request
+
+from approvals.activities.manifest import Budget
+from approvals.api.inputs import FILES, Moment
+from approvals.api.routes import Page, Paged, PersonView, route
+from approvals.cases import access, correcting, lights, navigation, opening
+from approvals.cases.standing import ItemStanding, Navigation, Progress
+from approvals.cases.work import Casework
+from approvals.models import Case
+from approvals.shapes import Shape, Values
+from ledger.messages import Text
+
+
+class Usage(Shape):
+    turns: int
+    model_calls: int
+    input_tokens: int
+    output_tokens: int
+
+
+class CaseDetail(Shape):
+    id: UUID
+    number: str
+    activity: str
+    title: str
+    input: Values
+    driver: Case.Driver
+    owner: str | None
+    corrects: UUID | None = Field(description="The case whose release this one corrects.")
+    party: str
+    reference: str
+    due_on: date | None
+    opened_at: datetime
+    changed_at: datetime
+    status: Case.Status
+    released: bool
+    blocked_by: Case.Block | None
+    blocked_reason: Text | None
+    ended_reason: Text | None = Field(description="Why the case finished without a release.")
+    phase: Progress | None
+    ports: list[str]
+    budget: Budget
+    usage: Usage
+
+    @classmethod
+    def of(cls, case: Case) -> Self:
+        derived = {
+            "owner": case.owner.username if case.owner else None,
+            "corrects": case.corrects_id,
+            "blocked_by": case.block or None,
+            "blocked_reason": case.why if case.block else None,
+            "ended_reason": case.why if case.finished and not case.released else None,
+            "usage": Usage.model_validate(case, from_attributes=True),
+        }
+        return cls(**derived, **{name: getattr(case, name) for name in cls.model_fields.keys() - derived})
+
+
+class CaseQuery(Paged):
+    activity: str | None = None
+    status: Case.Status | None = None
+    released: bool | None = None
+    driver: Case.Driver | None = None
+    owner: str | None = Field(default=None, description="A username.")
+    number: str | None = None
+    corrects: UUID | None = None
+    changed_since: Moment | None = None
+
+    def narrow(self, cases: QuerySet[Case]) -> QuerySet[Case]:
+        lookups = {"owner": "owner__username", "changed_since": "changed_at__gte"}
+        given: dict[str, Any] = self.model_dump(exclude_none=True, exclude=set(Paged.model_fields))
+        return cases.filter(**{lookups.get(name, name): value for name, value in given.items()})
+
+
+class NewCase(Shape):
+    activity: str
+    title: str = Field(default="", max_length=200)
+    input: Values = Field(default={}, description="As the activity's `input_schema` has it.")
+    driver: Case.Driver = Field(default=Case.Driver.WORKER, description="`external`: no worker decides its turns.")
+
+
+class CasePlan(Shape):
+    items: list[ItemStanding]
+    navigation: Navigation | None = Field(description="Null once the case is finished.")
+
+
+class Cases(PersonView):
+    scope = "cases"
+    ordering = "-opened_at"
+
+    @route("list_cases", query=CaseQuery, reply=Page[CaseDetail])
+    def get(self, request: Request, query: CaseQuery) -> Page[CaseDetail]:
+        """List the cases that you may see, newest first."""
+        return self.page(query.narrow(access.visible(self.user)).select_related("owner"), CaseDetail.of)
+
+    @route("open_case", body=NewCase, form=NewCase, reply=CaseDetail, status=201)
+    def post(self, request: Request, body: NewCase) -> CaseDetail:
+        """Open a case.
+
+        You must be in the activity's team, and become the case's owner.
+        """
+        files = request.FILES.getlist(FILES)
+        return CaseDetail.of(
+            opening.open_case(
+                self.user, body.activity, title=body.title, given=body.input, files=files, driver=body.driver.value
+            )
+        )
+
+
+class OneCase(PersonView):
+    @route("get_case", reply=CaseDetail)
+    def get(self, request: Request, case_id: UUID) -> CaseDetail:
+        """Read a case."""
+        return CaseDetail.of(self.case(case_id))
+
+
+class Plan(PersonView):
+    @route("get_plan", reply=CasePlan)
+    def get(self, request: Request, case_id: UUID) -> CasePlan:
+        """Read the plan's items with their lights, and what the gate still needs."""
+        work = Casework(self.case(case_id), self.user)
+        items = lights.enabled_set(work)
+        return CasePlan(items=items, navigation=None if work.case.finished else navigation.navigate(work, items))
+
+
+class Correction(PersonView):
+    scope = "cases"
+
+    @route("correct_case", reply=CaseDetail, status=201)
+    def post(self, request: Request, case_id: UUID) -> CaseDetail:
+        """Open a case that corrects what this one released.
+
+        It is prefilled, and passes the same gate.
+        """
+        return CaseDetail.of(correcting.open_correction(self.user, self.case(case_id)))
