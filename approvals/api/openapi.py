@@ -11,7 +11,7 @@ from rest_framework.permissions import SAFE_METHODS
 
 from approvals.api import components, idempotency, inputs, problems
 from approvals.api.components import REFERENCE, Slot
-from approvals.api.routes import Download, Route
+from approvals.api.routes import ApiView, Download, Route
 from approvals.shapes import Values
 
 __all__ = ["RouteSchema", "complete"]
@@ -25,6 +25,13 @@ may do, and a case that the account may not see is not found.
 Lists are `{"results": [...], "next": URL or null}`. Decimals and dates are strings. Sentences come in the account's
 language, or else in that of `Accept-Language`. Errors are RFC 9457 problem details, with a stable `code`.
 Replies may gain fields and unions may gain members, so ignore what you do not know.
+"""
+_STREAM_PATH = "/api/v1/cases/{case_id}/stream/"
+_STREAM = """\
+Server-sent events. The `data` of each is a JSON object with its `type`, such as `card.sent` or `case.status`, and
+with `id`, `at` and `actor`. The `id` is the `seq` of its entry on the trail.
+
+Scope: `read`.
 """
 _PROBLEMS = {
     HTTPStatus.BAD_REQUEST: "The request is malformed, or a rule refuses it. `errors` names each field at fault.",
@@ -56,6 +63,9 @@ class RouteSchema(AutoSchema):
     ) -> Values | None:
         self.registry, self.path, self.path_regex, self.path_prefix = registry, path, path_regex, path_prefix
         self.method = method.upper()
+        # What only the product's own workers say to it is no promise to anyone.
+        if not isinstance(self.view, ApiView) or (self.view.harness and not self.view.scope):
+            return None
         handler = getattr(self.view, method.lower())
         if not isinstance(route := getattr(handler, "route", None), Route):
             warn(f"{method} {path} is not declared with `route`.")
@@ -65,10 +75,10 @@ class RouteSchema(AutoSchema):
             "operationId": route.name,
             "tags": [self._tag()],
             "summary": summary.removesuffix("."),
-            "description": f"{description}\n\n{self._scope()}".strip(),
+            "description": f"{description}\n\nScope: `{self._scope()}`.".strip(),
             "security": self.get_auth(),
             "parameters": self._parameters(),
-            "responses": {str(route.status): _reply(route)} | problem_replies(method),
+            "responses": {str(route.status): _reply(route)} | _problem_replies(method),
         }
         if route.query:
             operation["x-query"] = Slot(route.query, "validation")
@@ -81,8 +91,7 @@ class RouteSchema(AutoSchema):
         return getattr(self.view, "tag", "") or first
 
     def _scope(self) -> str:
-        scope = "read" if self.method in SAFE_METHODS else getattr(self.view, "scope", None)
-        return f"Scope: `{scope}`." if scope else "For the product's own workers. No token is admitted."
+        return "read" if self.method in SAFE_METHODS else str(getattr(self.view, "scope", None))
 
     def _parameters(self) -> list[Values]:
         names = [part.strip("{}") for part in self.path.split("/") if part.startswith("{")]
@@ -90,7 +99,7 @@ class RouteSchema(AutoSchema):
         return in_path + ([] if self.method in SAFE_METHODS else [{"$ref": "#/components/parameters/IdempotencyKey"}])
 
 
-def problem_replies(method: str) -> Values:
+def _problem_replies(method: str) -> Values:
     statuses = _PROBLEMS if method in SAFE_METHODS else _PROBLEMS | _PROBLEMS_OF_POSTS
     return {str(status.value): {"$ref": f"#/components/responses/Problem{status.value}"} for status in sorted(statuses)}
 
@@ -106,12 +115,32 @@ def complete(result: Values, **context: object) -> Values:
         }
         for status, description in (_PROBLEMS | _PROBLEMS_OF_POSTS).items()
     }
+    result["paths"][_STREAM_PATH] = {"get": _stream()}
     components.fill(result)
     for operations in result["paths"].values():
         for operation in operations.values():
             _unfold(operation, result["components"]["schemas"])
     components.prune(result)
     return result
+
+
+def _stream() -> Values:
+    """It is served beside Django, so no view declares it."""
+    case = {"name": "case_id", "in": "path", "required": True, "schema": {"type": "string", "format": "uuid"}}
+    position = {"type": "integer", "minimum": 0}
+    return {
+        "operationId": "stream_case",
+        "tags": ["cases"],
+        "summary": "Follow a case's events as they happen",
+        "description": _STREAM,
+        "security": [{"token": []}],
+        "parameters": [
+            case,
+            {"name": "after", "in": "query", "description": "The `id` of the last event seen.", "schema": position},
+            {"name": "Last-Event-ID", "in": "header", "description": "The same, on reconnecting.", "schema": position},
+        ],
+        "responses": {"200": {"description": "OK", "content": {"text/event-stream": {}}}} | _problem_replies("GET"),
+    }
 
 
 def _reply(route: Route) -> Values:

@@ -40,7 +40,7 @@ class CursorPaging(CursorPagination):
 
     page_size = PAGE_SIZE
     page_size_query_param = "limit"
-    max_page_size = None  # the query of each route has its own limit
+    max_page_size = LARGEST_PAGE
 
     def get_ordering(self, request: Request, queryset: QuerySet[Any], view: "APIView | None") -> tuple[str, ...]:
         ordering = getattr(view, "ordering", "pk")

@@ -13,7 +13,8 @@ from approvals.cards.answers import RowPatch
 from approvals.cases import editing
 from approvals.models import Case
 from approvals.shapes import Shape, Values
-from ledger import cells, conflicts, drafts
+from ledger import conflicts, drafts
+from ledger.cells import Cell
 from ledger.messages import Text
 from ledger.models import DraftRow
 
@@ -40,7 +41,7 @@ class DraftQuery(Paged):
 class DraftedRow(Shape):
     key: Values
     is_new: bool = Field(description="False if it changes a released row.")
-    cells: dict[str, cells.Cell] = Field(description="The fields that the draft writes.")
+    cells: dict[str, Cell] = Field(description="The fields that the draft writes.")
     gaps: list[str]
     doubtful: bool
 

@@ -28,6 +28,7 @@ class TrailRow(Shape):
     at: datetime
     actor: str
     hash: str
+    format: int = Field(description="The version of the entry's shape.")
     entry: AnyEntry
 
 
@@ -72,4 +73,5 @@ class OneFile(PersonView):
 
 
 def _row(row: TrailEntry) -> TrailRow:
-    return TrailRow(seq=row.seq, at=row.at, actor=row.actor, hash=row.hash, entry=entries.read(row.kind, row.data))
+    entry = entries.read(row.kind, row.data)
+    return TrailRow(seq=row.seq, at=row.at, actor=row.actor, hash=row.hash, format=row.format, entry=entry)
