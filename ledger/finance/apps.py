@@ -11,8 +11,8 @@ class FinanceConfig(AppConfig):
         from ledger.dictionary import register
         from ledger.finance import checks, models
 
-        register(models.Account, key="code")
-        register(models.Supplier, key="code", search=["name", "vat_id", "erp_code"])
+        register(models.Account, key="code", upsert=True)
+        register(models.Supplier, key="code", search=["name", "vat_id", "erp_code"], upsert=True)
         register(models.Period, key="name")
         register(models.Invoice, key="reference", immutable=True, checks=[checks.invoices])
         register(models.InvoiceLine, key=["invoice", "line_no"], immutable=True, checks=[checks.invoice_parts])

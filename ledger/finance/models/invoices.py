@@ -35,6 +35,8 @@ class Invoice(models.Model):
     # The business key is our own, so that a second copy is always a second row, and meets the constraint below.
     reference = models.CharField(_("Reference"), max_length=64, unique=True)
     supplier = models.ForeignKey(Supplier, models.PROTECT, verbose_name=_("Supplier"), related_name="invoices")
+    seller_name = models.CharField(_("Seller"), max_length=500, help_text=_("As the invoice names it."))
+    seller_vat_id = models.CharField(_("Seller's VAT id"), max_length=100, blank=True)
     number = models.CharField(_("Invoice number"), max_length=200)
     type_code = models.CharField(
         _("Document type"), max_length=8, default="380", help_text=_("380 is an invoice, and 381 a credit note.")
@@ -131,6 +133,9 @@ class InvoiceLine(models.Model):
     )
     account = models.ForeignKey(
         Account, models.PROTECT, verbose_name=_("Account"), null=True, blank=True, related_name="+"
+    )
+    fallback_code = models.CharField(
+        _("Fallback account"), max_length=32, blank=True, help_text=_("The general account, if nothing coded the line.")
     )
 
     class Meta:

@@ -17,7 +17,7 @@ class Period(models.Model):
     name = models.CharField(_("Name"), max_length=64, unique=True)
     first_day = models.DateField(_("First day"))
     last_day = models.DateField(_("Last day"))
-    is_closed = models.BooleanField(_("Closed"), default=False, editable=False)
+    is_closed = models.BooleanField(_("Closed"), default=False)
 
     class Meta:
         verbose_name = _("Period")
@@ -37,6 +37,8 @@ class Period(models.Model):
 
     def clean(self) -> None:
         days = Period.objects.filter(pk=self.pk, is_closed=True).values_list("first_day", "last_day").first()
+        if self.is_closed != bool(days):
+            raise ValidationError(_("Close or reopen a period on the page of periods, and not by editing it."))
         if days and days != (self.first_day, self.last_day):
             raise ValidationError(_("This period is closed. Reopen it before you change its days."))
 

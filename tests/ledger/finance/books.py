@@ -38,6 +38,7 @@ def write(draft, table, *rows, author=TOOL):
 def invoice_draft(reference="A", posting_date="2026-03-02", **changes):
     draft = Draft.objects.create(id=uuid.uuid4())
     invoice = {"reference": reference, "supplier": "S1", "number": "R 1001", "issue_date": "2026-03-02"}
+    invoice |= {"seller_name": "Example Supplies"}
     invoice |= {"currency": "EUR", "net": "100", "tax": "19", "gross": "119", "payable": "119"} | changes
     write(draft, "invoice", invoice)
     write(draft, "invoice_line", {"invoice": reference, "line_no": 1, "net": invoice["net"], "account": "6200"})

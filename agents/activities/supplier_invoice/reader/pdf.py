@@ -6,6 +6,7 @@ import re
 from agents.activities.supplier_invoice.reader.errors import PlainPdfError, UnreadableInvoiceError
 from ledger.messages import msg
 
+_PAGE_CHARACTERS = 8_000
 _STANDARD_NAMES = {"factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml"}
 _INVOICE_ROOT = re.compile(rb"uncefact:data:standard:CrossIndustryInvoice|urn:ferd:|xsd:(Invoice|CreditNote)-2")
 
@@ -23,6 +24,15 @@ def embedded_invoice(content: bytes) -> bytes:
     if not found:
         raise PlainPdfError(msg("This PDF carries no invoice data. Enter the invoice from the page."))
     return found[0]
+
+
+def text(content: bytes) -> str:
+    """What the first and last pages say, which is where an invoice has its parties and totals. A scan says nothing."""
+    from pypdf import PdfReader
+
+    pages = PdfReader(io.BytesIO(content)).pages
+    chosen = sorted({*range(len(pages))[:2], *range(len(pages))[-2:]})
+    return "\n".join(pages[index].extract_text()[:_PAGE_CHARACTERS] for index in chosen).strip()
 
 
 def _xml_attachments(content: bytes) -> list[tuple[str, bytes]]:

@@ -1,13 +1,25 @@
 """EN 16931's rules on totals (BR-CO-10 to 16), and the VAT bases. VAT is never worked out from a rate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
+from typing import Any, TypeAlias
 
 from agents.activities.supplier_invoice.reader.invoice import ZERO, Invoice
 from ledger.messages import Message, msg
 
+_Sum: TypeAlias = tuple[Message, Decimal, Message, Decimal]
+
 
 def discrepancies(invoice: Invoice) -> list[Message]:
+    return _broken(_sums(invoice))
+
+
+def discrepancies_in_totals(values: Mapping[str, Any]) -> list[Message]:
+    """For an invoice that was typed from a page, which has only its totals."""
+    return _broken(_totals(values))
+
+
+def _broken(sums: Iterable[_Sum]) -> list[Message]:
     return [
         msg(
             "%(total)s is stated as %(stated)s, but %(parts)s come to %(computed)s.",
@@ -16,12 +28,12 @@ def discrepancies(invoice: Invoice) -> list[Message]:
             parts=parts,
             computed=computed,
         )
-        for total, stated, parts, computed in _sums(invoice)
+        for total, stated, parts, computed in sums
         if stated != computed
     ]
 
 
-def _sums(invoice: Invoice) -> Iterator[tuple[Message, Decimal, Message, Decimal]]:
+def _sums(invoice: Invoice) -> Iterator[_Sum]:
     """Each total beside its parts. The smaller profiles state no lines or VAT groups, which is no fault."""
     line_total = invoice.line_total
     if amounts := [line.net for line in invoice.lines if not line.is_informative]:
@@ -38,6 +50,12 @@ def _sums(invoice: Invoice) -> Iterator[tuple[Message, Decimal, Message, Decimal
         yield msg("The net total"), invoice.net, msg("the VAT groups' bases"), sum(amounts, ZERO)
     if amounts := [group.tax for group in invoice.vat_groups]:
         yield msg("The VAT total"), invoice.tax, msg("the VAT groups"), sum(amounts, ZERO)
-    yield msg("The gross total"), invoice.gross, msg("net and VAT"), invoice.net + invoice.tax
-    payable = invoice.gross - invoice.prepaid + invoice.rounding
-    yield msg("The amount payable"), invoice.payable, msg("gross, prepaid and rounding"), payable
+    yield from _totals(dict(invoice))
+
+
+def _totals(values: Mapping[str, Any]) -> Iterator[_Sum]:
+    net, tax, gross, prepaid, rounding, payable = (
+        Decimal(values[name]) for name in ("net", "tax", "gross", "prepaid", "rounding", "payable")
+    )
+    yield msg("The gross total"), gross, msg("net and VAT"), net + tax
+    yield msg("The amount payable"), payable, msg("gross, prepaid and rounding"), gross - prepaid + rounding

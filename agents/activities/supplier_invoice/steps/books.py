@@ -1,0 +1,55 @@
+"""The finance tables as the steps address them, and what several steps read or say of them."""
+
+from datetime import date, timedelta
+
+from agents.protocol.situation import Situation
+from agents.worker.context import ToolContext
+from approvals.cards.bodies import Fact, Option
+from approvals.shapes import Values
+from ledger.messages import msg
+from ledger.refusals import RefusalError
+
+ACCOUNT = "finance.account"
+SUPPLIER = "finance.supplier"
+PERIOD = "finance.period"
+INVOICE = "finance.invoice"
+INVOICE_LINE = "finance.invoice_line"
+VAT_GROUP = "finance.vat_group"
+ENTRY = "finance.journal_entry"
+JOURNAL_LINE = "finance.journal_line"
+
+STOP = Option(
+    value="stop",
+    label=msg("Stop this case"),
+    consequence=msg("Nothing is posted. The document stays with the case."),
+    ends_case=True,
+)
+
+
+def head(situation: Situation) -> Values:
+    """The drafted invoice or, in a reversal, the posted one."""
+    values: Values = situation.measures["head"]
+    return values
+
+
+def described(situation: Situation) -> list[Fact]:
+    """The first lines of a card's basis."""
+    invoice = head(situation)
+    return [
+        Fact(label=msg("Seller"), value=invoice["seller_name"]),
+        Fact(label=msg("Invoice number"), value=invoice["number"]),
+        Fact(label=msg("Gross"), value=f"{invoice['gross']} {invoice['currency']}"),
+    ]
+
+
+def drafted_invoice(context: ToolContext) -> Values:
+    if (invoice := next(context.read(INVOICE, drafted=True), None)) is None:
+        raise RefusalError(msg("The draft has no invoice. Read the invoice first."))
+    return invoice
+
+
+def first_open_day(context: ToolContext, day: str) -> str:
+    for period in sorted(context.read(PERIOD, {"last_day__gte": day}), key=lambda period: period["first_day"]):
+        if period["is_closed"] and period["first_day"] <= day <= period["last_day"] < date.max.isoformat():
+            day = (date.fromisoformat(period["last_day"]) + timedelta(days=1)).isoformat()
+    return day

@@ -1,0 +1,97 @@
+"""An invoice that a person enters from its page. A language model, where there is one, prefills the card."""
+
+import logging
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+
+from pydantic import BaseModel
+
+from agents.activities.supplier_invoice.reader import pdf
+from agents.activities.supplier_invoice.steps import books
+from agents.protocol.actions import Action, Entry, Tool, Turn, turn
+from agents.protocol.situation import Item, Situation
+from agents.worker.context import ToolContext
+from approvals.cards.bodies import Fact
+from approvals.cases.outputs import RespondToModel, Success
+from approvals.shapes import Values
+from ledger.messages import Text, msg
+
+logger = logging.getLogger(__name__)
+
+TOPIC = "invoice_entry"
+_AMOUNTS = ("net", "tax", "gross", "prepaid", "rounding", "payable")
+_DATES = ("issue_date", "due_date")
+_TEXTS = ("seller_name", "seller_vat_id", "number", "order_reference", "buyer", "payee", "bank_accounts")
+_FIELDS = [*_TEXTS, *_DATES, *_AMOUNTS, "is_credit_note", "currency", "account"]
+
+
+class Page(BaseModel):
+    file: str
+
+
+def enter(situation: Situation, item: Item, file: str, why: Text, first: Sequence[Action] = ()) -> Turn:
+    reading = situation.result("read_page", item)
+    if reading is None and file and situation.model_available:
+        return turn(why, *first, Tool(item=item.id, tool="read_page", input={"file": file}))
+    basis = [Fact(label=msg("Why"), value=why)]
+    if reading:
+        basis.append(Fact(label=msg("Prefilled"), value=reading.text))
+    return turn(why, *first, card(item, file, basis, reading.details if reading else {}))
+
+
+def card(item: Item, file: str, basis: list[Fact], values: Values) -> Entry:
+    return Entry(
+        item=item.id,
+        topic=TOPIC,
+        prompt=msg("Enter the invoice as the document states it."),
+        address=books.INVOICE,
+        values=values,
+        fields=_FIELDS,
+        omit=["supplier"],
+        basis=basis,
+        document=file,
+    )
+
+
+def read_page(context: ToolContext, page: Page) -> Success | RespondToModel:
+    content = context.file(page.file)
+    try:
+        text = pdf.text(content)
+    except Exception:  # pypdf meets a damaged file with built-in exceptions as well as its own.
+        logger.info("A page gave no text", exc_info=True)
+        text = ""
+    if not text:
+        return RespondToModel(code="no_text", text=msg("Nothing, since the document has no text to read."))
+    found = context.run_flow("page", {"text": text})
+    values = {name: value for name, value in found.items() if _is_on_page(name, value, text)}
+    return Success(text=msg("By a language model. Compare each value with the document."), details=values)
+
+
+def _is_on_page(name: str, value: object, text: str) -> bool:
+    """A value that is malformed, or that the page does not hold, is left for the person to type."""
+    if not isinstance(value, str):
+        return isinstance(value, bool)
+    if name in _AMOUNTS:
+        return bool(re.fullmatch(r"-?\d{1,12}(\.\d{1,2})?", value)) and abs(Decimal(value)) in _figures(text)
+    if name in _DATES:
+        with suppress(ValueError):
+            return date.fromisoformat(value).isoformat() == value
+        return False
+    if name == "currency":
+        return bool(re.fullmatch("[A-Z]{3}", value))
+    parts = value.split(",") if name == "bank_accounts" else [value]
+    return all(_squeezed(part) and _squeezed(part) in _squeezed(text) for part in parts)
+
+
+def _figures(text: str) -> set[Decimal]:
+    """Every amount that the page may hold, whichever marks it uses for thousands and for decimals."""
+    spellings = re.findall(r"\d[\d.,']*\d|\d", text) + re.findall(r"\d{1,3}(?:[^\S\n]\d{3})+(?:[.,]\d\d?)?", text)
+    split = (re.fullmatch(r"(.*?)(?:[.,](\d\d?))?", each) for each in spellings)
+    return {Decimal(re.sub(r"\D", "", each[1]) + "." + (each[2] or "0")) for each in split if each}
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"\W", "", text).casefold()

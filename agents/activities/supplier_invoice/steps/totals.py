@@ -1,0 +1,54 @@
+"""Sums that do not hold. The amounts stay as stated, and the clerk says whether to post them."""
+
+from agents.activities.supplier_invoice.reader import sums
+from agents.activities.supplier_invoice.steps import books, page
+from agents.protocol.actions import Decide, Finish, Turn, Write, turn
+from agents.protocol.situation import Item, Situation
+from approvals.cards.answers import RowPatch
+from approvals.cards.bodies import Fact, Option
+from ledger.messages import Message, msg
+
+_TOPIC = "invoice_totals"
+_GO_ON = Option(
+    value="go_on",
+    label=msg("Post it as stated"),
+    consequence=msg("What the sums leave unexplained goes to the account for differences, and the approvers are told."),
+)
+_RETYPE = Option(value="retype", label=msg("Correct what was entered"), recommended=True)
+
+
+def check(situation: Situation, item: Item) -> Turn:
+    result = situation.result("read_invoice")
+    details = result.details if result else {}
+    if "stated" not in details:
+        return _check_typed(situation, item, details.get("file", ""))
+    faults = [Message.model_validate(each) for each in details["discrepancies"]]
+    if faults and not situation.answer(_TOPIC, item):
+        return _ask(situation, item, faults, [_GO_ON.model_copy(update={"recommended": True}), books.STOP])
+    return turn("", _finish(item, faults))
+
+
+def _check_typed(situation: Situation, item: Item, file: str) -> Turn:
+    invoice = books.head(situation)
+    faults = sums.discrepancies_in_totals(invoice)
+    typed, answer = situation.answer(page.TOPIC), situation.answer(_TOPIC, item)
+    if faults and (answer is None or (typed and typed.at > answer.at)):
+        return _ask(situation, item, faults, [_RETYPE, _GO_ON, books.STOP])
+    if faults and answer and answer.values["option"] == _RETYPE.value:
+        return turn("", page.card(item, file, _basis(situation, faults), {}))
+    kind = RowPatch(patch={"type_code": "381" if invoice["is_credit_note"] else "380"})
+    return turn("", Write(item=item.id, address=books.INVOICE, rows=[kind]), _finish(item, faults))
+
+
+def _ask(situation: Situation, item: Item, faults: list[Message], options: list[Option]) -> Turn:
+    prompt = msg("The invoice's sums do not hold. What should happen?")
+    card = Decide(item=item.id, topic=_TOPIC, prompt=prompt, options=options, basis=_basis(situation, faults))
+    return turn(faults[0], card)
+
+
+def _basis(situation: Situation, faults: list[Message]) -> list[Fact]:
+    return [*books.described(situation), *(Fact(label=msg("Discrepancy"), value=fault) for fault in faults)]
+
+
+def _finish(item: Item, faults: list[Message]) -> Finish:
+    return Finish(item=item.id, rationale=msg("It is posted as stated.") if faults else msg("The sums hold."))

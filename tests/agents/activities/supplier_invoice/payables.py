@@ -1,0 +1,75 @@
+"""A payables office for the tests: a clerk, two approvers, and short ways through a case."""
+
+from agents import testing
+from approvals.cards.bodies import BASIS
+from approvals.cases import correcting
+from ledger.finance.models import Supplier
+from tests.agents.activities.supplier_invoice.documents import ubl
+
+TYPED = {
+    "invoice.seller_name": "BÜRO EXAMPLE G.m.b.H.",
+    "invoice.number": "r-1001",
+    "invoice.issue_date": "2026-03-02",
+    "invoice.currency": "EUR",
+    "invoice.net": "100",
+    "invoice.tax": "19",
+    "invoice.gross": "119",
+    "invoice.payable": "119",
+}
+
+
+class Office:
+    def __init__(self):
+        self.clerk = testing.member("clerk", "payables")
+        self.approver = testing.member("approver1", "approvers")
+        self.second = testing.member("approver2", "approvers")
+
+    def supplier(self, **changes):
+        """The seller of the made-up documents, on file."""
+        values = {"code": "S1", "name": "Büro Example GmbH", "vat_id": "DE000000001", "bank_accounts": "DE00 1111"}
+        return Supplier.objects.create(**values | changes)
+
+    def open(self, document=None, name="invoice.xml", **given):
+        content = ubl() if document is None else document
+        files = {name: content.encode() if isinstance(content, str) else content}
+        return testing.CaseDriver.open(self.clerk, "supplier_invoice", given, files)
+
+    def prepare(self, case):
+        """Answer as offered, up to the acceptance card."""
+        for _ in range(6):
+            if case.card.kind == "acceptance":
+                return case
+            case.answer(self.clerk)
+        raise AssertionError(f"The case stays at {case.card.topic}.")
+
+    def accept(self, case):
+        case.answer(self.approver)
+        if not case.case.released:
+            case.answer(self.second)
+        assert case.case.released
+        return case
+
+    def post(self, document=None, **given):
+        return self.accept(self.prepare(self.open(document, **given)))
+
+    def correct(self, posted):
+        return testing.CaseDriver(correcting.open_correction(self.clerk, posted.case)).run()
+
+    def reverse(self, posted):
+        return self.accept(self.correct(posted).answer(self.clerk, values={"reason": "Not ours."}))
+
+
+def flags(case):
+    return [str(flag) for flag in case.card.content.flags]
+
+
+def basis(case):
+    return " ".join(str(fact.value) for fact in BASIS.validate_python(case.card.basis))
+
+
+def offered(case):
+    return {field.key: field.value for field in case.card.content.fields}
+
+
+def journal(lines):
+    return [(line["account"], line["debit"], line["credit"]) for line in lines]
