@@ -4,14 +4,22 @@ from uuid import UUID
 
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
-from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agents.exchanges import accounting, workflows
-from agents.protocol.exchanges import FlowRun, MemberQuery, Membership, ModelReply, ModelRequest
+from agents.exchanges import accounting, memory, workflows
+from agents.protocol.exchanges import (
+    FlowRun,
+    MemberQuery,
+    Membership,
+    ModelReply,
+    ModelRequest,
+    Narration,
+    PastTurns,
+    Permit,
+)
 from agents.turns import leases
 from approvals.accounts.roles import Harness
-from approvals.api.idempotency import ApiView
+from approvals.api.routes import ApiView, route
 
 
 class IsHarness(BasePermission):
@@ -26,23 +34,43 @@ class HarnessView(ApiView):
 
 
 class Exchanges(HarnessView):
-    def post(self, request: Request, lease_id: UUID) -> Response:
-        return Response(accounting.begin(lease_id, ModelRequest.model_validate(request.data)).stored())
+    @route("begin_model_call", body=ModelRequest, reply=Permit)
+    def post(self, request: Request, lease_id: UUID, body: ModelRequest) -> Permit:
+        """Ask leave to call the model. Workers only."""
+        return accounting.begin(lease_id, body)
 
 
 class Reply(HarnessView):
-    def post(self, request: Request, lease_id: UUID, exchange_id: UUID) -> Response:
-        return Response(accounting.finish(lease_id, exchange_id, ModelReply.model_validate(request.data)).stored())
+    @route("finish_model_call", body=ModelReply, reply=Permit)
+    def post(self, request: Request, lease_id: UUID, exchange_id: UUID, body: ModelReply) -> Permit:
+        """Report a model's reply and its usage. Workers only."""
+        return accounting.finish(lease_id, exchange_id, body)
+
+
+class Past(HarnessView):
+    @route("read_past_turns", reply=PastTurns)
+    def get(self, request: Request, lease_id: UUID) -> PastTurns:
+        """Read the case's earlier turns, compacted. Workers only."""
+        return memory.past_turns(leases.live(lease_id, self.actor))
+
+
+class Narrating(HarnessView):
+    @route("narrate_turn", body=Narration, status=204)
+    def post(self, request: Request, lease_id: UUID, body: Narration) -> None:
+        """Show the turn's sentence while it is being generated. Workers only."""
+        memory.narrate(lease_id, body.text)
 
 
 class FlowRuns(HarnessView):
-    def post(self, request: Request, lease_id: UUID) -> Response:
-        workflows.record(lease_id, FlowRun.model_validate(request.data))
-        return Response(status=204)
+    @route("record_flow_run", body=FlowRun, status=204)
+    def post(self, request: Request, lease_id: UUID, body: FlowRun) -> None:
+        """Put a workflow's events on the trail. Workers only."""
+        workflows.record(lease_id, body)
 
 
 class Members(HarnessView):
-    def get(self, request: Request, lease_id: UUID) -> Response:
+    @route("check_membership", query=MemberQuery, reply=Membership)
+    def get(self, request: Request, lease_id: UUID, query: MemberQuery) -> Membership:
+        """Say whether a person is an active member of a team. Workers only."""
         leases.live(lease_id, self.actor)
-        query = MemberQuery.model_validate(request.query_params.dict())
-        return Response(Membership(member=workflows.is_member(query.team, query.username)).stored())
+        return Membership(member=workflows.is_member(query.team, query.username))

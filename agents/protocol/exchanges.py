@@ -6,6 +6,7 @@ from uuid import UUID
 from pydantic import Field, NonNegativeInt
 
 from agents.protocol.history import History
+from approvals.cases.entries import Fate
 from approvals.shapes import Shape, Values
 from ledger.messages import Text
 
@@ -50,6 +51,27 @@ class Narration(Shape):
     """The turn's sentence, as far as the model has got."""
 
     text: str = Field(max_length=LONGEST_NARRATION)
+
+
+class PastAction(Shape):
+    action: Values
+    fate: Fate
+    message: Text
+
+
+class PastTurn(Shape):
+    number: int
+    decider: str
+    say: Text
+    actions: list[PastAction]
+
+
+class PastTurns(Shape):
+    """`earlier_actions` counts, by kind and item, what the turns before the latest applied."""
+
+    earlier_turns: int
+    earlier_actions: dict[str, int]
+    latest: list[PastTurn]
 
 
 class FlowEvent(Shape):

@@ -10,6 +10,7 @@ from django.conf import settings
 
 from agents.contracts import Contracts
 from agents.protocol.jobs import Job
+from agents.protocol.situation import Item
 from agents.worker.client import Client, LeaseOverError
 from approvals.activities.activity import Activity, Bundle
 
@@ -39,6 +40,10 @@ class Assignment:
     @property
     def activity(self) -> Activity:
         return self.contracts.activity
+
+    def routine_of(self, item: Item) -> str:
+        """The path of the item's routine, if it has one and routines are on."""
+        return self.activity.manifest.item(item.id).routine if settings.ROUTINES else ""
 
     def path(self, route: str) -> str:
         return f"turns/{self.job.id}/{route}/"

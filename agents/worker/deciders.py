@@ -1,12 +1,15 @@
-"""Who takes a turn: the item's routine, else a person. All act through the same actions."""
+"""Who takes a turn: the item's routine, else the language model, else a person. All act through the same actions."""
 
 import logging
 
 from agents.protocol.actions import Human, Submit, Turn, turn
 from agents.protocol.situation import Item, Situation
+from agents.worker import model
 from agents.worker.assignment import Assignment
+from agents.worker.client import LeaseOverError
 from approvals.cards.bodies import Fact
 from ledger.messages import Text, msg
+from ledger.refusals import RefusalError
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +24,17 @@ def decide(assignment: Assignment) -> Turn:
         return turn("")
     if trouble := _trouble(situation):
         return _by_person(situation, item, trouble)
-    return _by_routine(assignment, item) or _by_person(situation, item, msg("No routine covers this."))
+    if item is None and situation.navigation.ready and _has_routines(assignment):
+        return _submission()
+    if item and (decided := _by_routine(assignment, item)):
+        return decided
+    why: Text = msg("No routine covers this.")
+    if situation.model_available:
+        try:
+            return _by_model(assignment, item)
+        except RefusalError as refusal:
+            why = refusal.message
+    return _submission() if item is None and situation.navigation.ready else _by_person(situation, item, why)
 
 
 def _case_can_proceed(situation: Situation) -> bool:
@@ -35,18 +48,35 @@ def _trouble(situation: Situation) -> Text | None:
     return msg("The last turns made no progress.") if situation.idle_turns >= _PATIENCE else None
 
 
-def _by_routine(assignment: Assignment, item: Item | None) -> Turn | None:
-    situation = assignment.situation
-    if item is None:
-        done = msg("Every required step is done.")
-        return turn(done, Submit(rationale=done)) if situation.navigation.ready else None
-    path = assignment.activity.manifest.item(item.id).routine
+def _has_routines(assignment: Assignment) -> bool:
+    """An activity with none leaves the last word to the model, whose manual may ask for a discretionary item."""
+    return any(assignment.routine_of(item) for item in assignment.situation.items)
+
+
+def _submission() -> Turn:
+    done = msg("Every required step is done.")
+    return turn(done, Submit(rationale=done))
+
+
+def _by_routine(assignment: Assignment, item: Item) -> Turn | None:
+    situation, path = assignment.situation, assignment.routine_of(item)
     try:
         decided: Turn | None = assignment.contracts.code(path)(situation, item) if path else None
     except Exception:
         logger.exception("The routine %s failed, which counts as declining", path)
         return None
     return decided
+
+
+def _by_model(assignment: Assignment, item: Item | None) -> Turn:
+    try:
+        return model.decide(assignment, item)
+    except (RefusalError, LeaseOverError):
+        raise
+    except Exception as error:
+        # Left to escape, it would have the turn tried again, and paid for again, each time that the lease ran out.
+        logger.exception("The model's turn failed")
+        raise RefusalError(msg("It raised %(error)s. The log has the details.", error=type(error).__name__)) from error
 
 
 def _by_person(situation: Situation, item: Item | None, why: Text) -> Turn:

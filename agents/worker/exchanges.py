@@ -32,6 +32,16 @@ class ModelUnavailableError(RefusalError):
     code = "model_unavailable"
 
 
+class BadOutputError(RefusalError):
+    """The model's last answer was no better than its first."""
+
+    code = "bad_output"
+
+    def __init__(self, problems: Sequence[object]) -> None:
+        shown = quoting.storable([str(each)[:300] for each in problems[:3]])
+        super().__init__(msg("The language model gave no usable answer: %(problems)s", problems=shown))
+
+
 def configured() -> ModelConfig:
     return ModelConfig(settings.MODEL, settings.MODEL_KEY, settings.MODEL_URL, settings.MODEL_TIMEOUT)
 

@@ -1,7 +1,6 @@
 """The model's work inside a tool call: a Flow workflow, or the generated fields of an output."""
 
 import uuid
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -22,7 +21,6 @@ Give only what the input says. Copy codes and numbers exactly. Leave out what it
 
 # Task
 """
-_SHOWN_PROBLEMS = 5
 
 
 def run(assignment: Assignment, name: str, given: JsonValue, context: JsonValue = None) -> Any:
@@ -45,7 +43,7 @@ def run(assignment: Assignment, name: str, given: JsonValue, context: JsonValue 
         message = msg("The input of “%(tool)s” does not fit: %(problems)s", tool=name, problems=unfit.problems)
         raise RefusalError(message, code="invalid") from unfit
     except flow.ExpectationError as unfit:
-        raise _bad_output(unfit.problems) from unfit
+        raise exchanges.BadOutputError(unfit.problems) from unfit
     finally:
         _record(assignment, FlowRun(workflow=name, events=events))
 
@@ -53,7 +51,7 @@ def run(assignment: Assignment, name: str, given: JsonValue, context: JsonValue 
 def generate(assignment: Assignment, output: str, task: str, given: JsonValue) -> dict[str, Any]:
     checked = assignment.contracts.catalog.generate(output, partial(_ask, assignment, ""), task=task, input=given)
     if not checked.passed:
-        raise _bad_output(checked.issues)
+        raise exchanges.BadOutputError(checked.issues)
     values: dict[str, Any] = quoting.storable(checked.values)
     return values
 
@@ -75,9 +73,3 @@ def _is_member(assignment: Assignment, team: str, username: str) -> bool:
 def _record(assignment: Assignment, run: FlowRun) -> None:
     if run.events:
         assignment.client.post(assignment.path("flow-runs"), run, once=str(uuid.uuid4()))
-
-
-def _bad_output(problems: Sequence[object]) -> RefusalError:
-    shown = quoting.storable([str(each) for each in problems[:_SHOWN_PROBLEMS]])
-    message = msg("The language model gave no usable answer: %(problems)s", problems=shown)
-    return RefusalError(message, code="bad_output")

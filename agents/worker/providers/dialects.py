@@ -1,7 +1,9 @@
 """The part of JSON Schema that each provider takes, and the way there and back."""
 
 import json
+import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +13,7 @@ from pydantic_core import from_json
 from agents.worker.providers.schemas import Schema, is_free, normal_form
 
 _ROOT_FIELD = "value"
+_LIST_FIELD = "optional_fields"
 _STRUCTURE = {"type", "properties", "required", "additionalProperties", "items", "anyOf", "description", "default"}
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 _NULL = {"type": "null"}
@@ -24,11 +27,14 @@ class Dialect:
     closed: bool = False
     # Every field is required, so null stands for an absent one.
     all_required: bool = False
+    # With more optional fields or more unions than these, each object's optional fields travel as one list.
+    most_optional: float = math.inf
+    most_unions: float = math.inf
 
 
 _BOUNDS = frozenset({"minimum", "maximum", "minItems", "maxItems"})
 OPENAI = Dialect(_BOUNDS | {"exclusiveMinimum", "exclusiveMaximum", "multipleOf"}, closed=True, all_required=True)
-ANTHROPIC = Dialect(frozenset(), closed=True)
+ANTHROPIC = Dialect(frozenset(), closed=True, most_optional=24, most_unions=16)
 OPEN = Dialect(_BOUNDS)
 
 
@@ -40,6 +46,11 @@ class Adaptation:
         self._normal = normal_form(schema)
         self._wrapped = self._normal.get("type") != "object" or self._travels_as_text(self._normal)
         wrapper = {"type": "object", "properties": {_ROOT_FIELD: self._normal}, "required": [_ROOT_FIELD]}
+        fields = list(self._fields(self._normal))
+        self._listing = (
+            sum(not required for _, required in fields) > dialect.most_optional
+            or sum("anyOf" in field for field, _ in fields) > dialect.most_unions
+        )
         self.schema = self._adapt(wrapper if self._wrapped else self._normal)
 
     def restore(self, text: str) -> str:
@@ -56,6 +67,15 @@ class Adaptation:
 
     def _travels_as_text(self, node: Schema) -> bool:
         return self.dialect.closed and is_free(node)
+
+    def _fields(self, node: Schema) -> Iterator[tuple[Schema, bool]]:
+        """Each field at any depth, and whether it is required."""
+        if self._travels_as_text(node):
+            return
+        own = node.get("properties", {})
+        yield from ((field, _is_required(name, node)) for name, field in own.items())
+        for child in [*own.values(), *node.get("anyOf", ()), *([node["items"]] if "items" in node else [])]:
+            yield from self._fields(child)
 
     def _adapt(self, node: Schema) -> dict[str, Any]:
         if self._travels_as_text(node):
@@ -86,6 +106,10 @@ class Adaptation:
         if self.dialect.all_required:
             fields = {name: field if name in required else _or_null(field) for name, field in fields.items()}
             required = list(fields)
+        elif self._listing and len(required) < len(fields):
+            optional = {name: field for name, field in fields.items() if name not in required}
+            fields = {name: fields[name] for name in required} | {_LIST_FIELD: _as_list(optional)}
+            required = list(fields)
         others = node.get("additionalProperties")
         others = self._adapt(normal_form(others)) if isinstance(others, dict) else is_free(node)
         return {"properties": fields, "required": required, "additionalProperties": others}
@@ -100,6 +124,7 @@ class Adaptation:
             return [self._restore(item, node["items"]) for item in value]
         if "properties" in node and isinstance(value, dict):
             fields = node["properties"]
+            value = _unlisted(value) if self._listing else value
             return {
                 name: self._restore(item, fields[name]) if name in fields else item
                 for name, item in value.items()
@@ -124,6 +149,38 @@ def _or_null(field: Schema) -> dict[str, Any]:
     bare = {keyword: value for keyword, value in field.items() if keyword != "description"}
     branches = [branch for branch in bare.get("anyOf", [bare]) if branch.get("type") != "null"]
     return {"anyOf": [*branches, _NULL], **_description(field)}
+
+
+def _as_list(fields: dict[str, Schema]) -> dict[str, Any]:
+    """A list of names with values. Each value keeps its type, and none is optional or a union."""
+    names: dict[str, list[str]] = {}
+    for name, field in fields.items():
+        for branch in field.get("anyOf", [field]):
+            names.setdefault(_compact({**branch, **_description(field)}), []).append(name)
+    pairs = [
+        {
+            "type": "object",
+            "properties": {"name": {"type": "string", "enum": own}, "value": json.loads(value)},
+            "required": ["name", "value"],
+            "additionalProperties": False,
+        }
+        for value, own in names.items()
+    ]
+    items = pairs[0] if len(pairs) == 1 else {"anyOf": pairs}
+    return {"type": "array", "items": items, "description": "The other fields that you give, if any."}
+
+
+def _unlisted(value: dict[str, Any]) -> dict[str, Any]:
+    """A list in any other shape stays, for the caller to report."""
+    pairs = value.get(_LIST_FIELD)
+    if not (isinstance(pairs, list) and all(map(_is_pair, pairs))):
+        return value
+    required = {name: item for name, item in value.items() if name != _LIST_FIELD}
+    return {pair["name"]: pair["value"] for pair in pairs} | required
+
+
+def _is_pair(item: Any) -> bool:
+    return isinstance(item, dict) and item.keys() == {"name", "value"} and isinstance(item["name"], str)
 
 
 def _notes(keywords: Schema) -> list[str]:

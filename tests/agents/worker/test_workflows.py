@@ -2,7 +2,7 @@ import pytest
 
 from agents import testing
 from agents.exchanges.models import Exchange, ModelStatus
-from agents.protocol.actions import Tool, turn
+from agents.protocol.actions import Human, Tool, turn
 from agents.testing import CaseDriver
 from approvals.cases.outputs import Success
 from ledger.models import TrailEntry
@@ -45,10 +45,11 @@ def call(db, sales, monkeypatch):
 
     def run(tool, given=None, budget=""):
         def routine(situation, item):
-            return None if situation.result(tool) else turn("", Tool(item=item.id, tool=tool, input=given or {}))
+            if situation.result(tool):
+                return turn("", Human(item=item.id, basis=variants.BASIS))
+            return turn("", Tool(item=item.id, tool=tool, input=given or {}))
 
         monkeypatch.setattr(code, "identify", routine)
-        monkeypatch.setattr("agents.worker.deciders._by_model", lambda *_: None, raising=False)
         tools = ('routine = ".code:identify"', 'routine = ".code:identify"\ntools = ["triage", "list_parts"]')
         variants.publish(tools, more=TOOLS + budget, triage_flow=FLOW)
         case = CaseDriver.open(sales, "parts").case

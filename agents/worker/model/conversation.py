@@ -1,0 +1,109 @@
+"""One turn's dealings with the model, in either mode."""
+
+import hashlib
+import time
+from collections.abc import Callable, Sequence
+from typing import assert_never
+
+from django.conf import settings
+
+from agents.protocol.actions import Action, Turn
+from agents.protocol.exchanges import Narration, PastTurns
+from agents.protocol.history import Entry, Message
+from agents.protocol.situation import Item
+from agents.worker import exchanges, quoting
+from agents.worker.assignment import Assignment
+from agents.worker.client import LeaseOverError
+from agents.worker.model import briefing, instructions, offers, replies
+from agents.worker.model.documents import Documents
+from agents.worker.providers import Reply, Tool
+from approvals.cases.entries import Say
+from approvals.shapes import Values
+
+# The first answer and one repair. A person is quicker than a model that fails twice.
+ATTEMPTS = 2
+MOST_READINGS = 4
+_FOUND_ROWS = 10
+_NARRATION_SECONDS = 0.25
+
+
+class Conversation:
+    def __init__(self, assignment: Assignment, item: Item | None) -> None:
+        self.assignment = assignment
+        self.situation = assignment.situation
+        self.history: list[Entry] = []
+        self._activity = assignment.activity
+        self._item = item
+        self._documents = Documents(assignment)
+        self._instructions = self._prompt_hash = self._narrated = ""
+        self._narrated_at = 0.0
+
+    def begin(self, mode: str) -> None:
+        self._instructions = instructions.build(self._activity, self.situation.tables, mode)
+        earlier = self.assignment.client.send("GET", self.assignment.path("past-turns")).content
+        # Documents seldom change, so they come next after what never does.
+        openings = self._documents.openings()
+        self.history = [Message(role="user", text=f"The documents: {quoting.data(openings)}")] if openings else []
+        self.history += briefing.past(PastTurns.model_validate_json(earlier))
+        task = f"Work on the item `{self._item.id}`." if self._item else "No item is under way. Take the case on."
+        self.history.append(Message(role="user", text=f"The situation now: {quoting.data(self.briefing)}\n{task}"))
+        prompt = quoting.compact([self._instructions, *(each.model_dump() for each in self.history)])
+        self._prompt_hash = hashlib.sha256(prompt.encode()).hexdigest()
+
+    @property
+    def briefing(self) -> Values:
+        return briefing.situation(self._activity, self.situation, self._documents.long_inputs)
+
+    @property
+    def items(self) -> list[Item]:
+        """What can proceed, less the items whose routines have not had their try."""
+        declined = self._item.instance if self._item else None
+        return [
+            item
+            for item in self.situation.items
+            if item.light == "green"
+            if item.instance in (None, declined) or not self.assignment.routine_of(item)
+        ]
+
+    def offers(self, *, may_read: bool) -> list[offers.Offer]:
+        readings = offers.readings(self._activity, self._documents.names) if may_read else []
+        return offers.actions(self._activity, self.situation, self.items) + readings
+
+    def ask(self, sentence_in: Callable[[str], str], schema: Values | None = None, tools: Sequence[Tool] = ()) -> Reply:
+        return exchanges.ask(
+            self.assignment,
+            "turn",
+            self._instructions,
+            self.history,
+            schema=schema,
+            tools=tools,
+            on_text=lambda text: self._narrate(sentence_in(text)),
+        )
+
+    def read(self, reading: replies.Reading) -> Values:
+        match reading:
+            case replies.Read():
+                return self._documents.passage(reading.document, reading.from_line)
+            case replies.LookUp():
+                path = self.assignment.path(f"ledger/{reading.address}")
+                query = {"search": reading.search[:200], "limit": _FOUND_ROWS}
+                page = self.assignment.client.send("GET", path, params=query).json()
+                rows = [briefing.row(self._activity, reading.address, each["values"]) for each in page["results"]]
+                return {"address": reading.address, "rows": rows, "more": page["next"] is not None}
+            case _:
+                assert_never(reading)
+
+    def turn(self, say: Say | None, actions: Sequence[Action]) -> Turn:
+        return Turn(
+            actions=list(actions), say=say, decider="model", model=settings.MODEL, prompt_hash=self._prompt_hash
+        )
+
+    def _narrate(self, sentence: str) -> None:
+        text = quoting.storable(sentence[: replies.LONGEST_SAY])
+        if text == self._narrated or time.monotonic() - self._narrated_at < _NARRATION_SECONDS:
+            return
+        self._narrated, self._narrated_at = text, time.monotonic()
+        try:
+            self.assignment.client.post(self.assignment.path("narration"), Narration(text=text))
+        except LeaseOverError:
+            self.assignment.cancelled.set()

@@ -1,3 +1,0 @@
-from tests.model_servers.fixtures import model
-
-__all__ = ["model"]
