@@ -53,18 +53,22 @@ def receive(mailbox: Mailbox, raw: bytes, *, size: int | None = None) -> Mail:
 
 
 def _try_routing(mail: Mail, content: Content, raw: bytes) -> Text:
+    problem: Text
     try:
         with transaction.atomic():
             _route(mail, content, raw)
     except RefusalError as refusal:
-        return refusal.message
+        problem = refusal.message
     except (DatabaseError, OSError):
         raise  # An outage passes, so the mail is fetched again.
     except Exception:
         # One mail must not hold up all that follow it.
         logger.exception("Mail %s could not be taken in", mail.pk)
-        return msg("Something went wrong. The server's log says what.")
-    return ""
+        problem = msg("Something went wrong. The server's log says what.")
+    else:
+        return ""
+    mail.refresh_from_db()
+    return problem
 
 
 def _route(mail: Mail, content: Content, raw: bytes) -> None:

@@ -43,7 +43,7 @@ class Attachment(NamedTuple):
 
 @dataclass(frozen=True)
 class Content:
-    """`thread` has the ids that the mail answers, nearest first. `fingerprint` is the same by whichever route it came."""
+    """`thread` has the ids that the mail answers, nearest first. `fingerprint` is the same by any route."""
 
     message_id: str = ""
     sender: str = ""
