@@ -14,7 +14,6 @@ from approvals.mail import triage, views
 from approvals.mail.models import Mail
 from approvals.shapes import Shape
 
-
 MailStatus: TypeAlias = Literal["waiting", "opened", "joined", "dismissed", "ignored"]
 
 
