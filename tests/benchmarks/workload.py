@@ -14,11 +14,11 @@ from tests.cluster.servers import wait_until
 from tests.cluster.staff import Person
 
 AT_A_TIME = 4
-WARM_UP = 12
+WARM_UP = 40
 
 
 def run(bench):
-    rounds, cases = (2, 16) if bench.quick else (5, 60)
+    rounds, cases = (3, 16) if bench.quick else (5, 60)
     with bench.production() as site:
         url, token = site.settings["DATABASE_URL"], site.prepare("tests.benchmarks.activity")
         web = site.start("web").ready()
