@@ -5,3 +5,14 @@ from django.utils.translation import gettext_lazy as _
 class WebhooksConfig(AppConfig):
     name = "approvals.webhooks"
     verbose_name = _("Webhooks")
+
+    def ready(self) -> None:
+        from django.db.models.signals import post_save
+
+        from approvals import signals
+        from approvals.webhooks import couriers, outbox
+        from ledger.models import Release
+
+        signals.recorded.connect(outbox.on_recorded)
+        post_save.connect(outbox.on_release, sender=Release)
+        signals.sweeping.connect(couriers.on_sweep)
