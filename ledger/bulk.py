@@ -1,9 +1,9 @@
-"""Inserting many of the ledger's own rows. `bulk_create` spends most of its time on what these never need."""
+"""Writing the product's own rows. `bulk_create` and `save` spend most of their time on what these never need."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 from pydantic_core import to_json
 
 
@@ -33,3 +33,13 @@ def insert(
     if values:
         with connection.cursor() as cursor:
             cursor.executemany(sql, values)
+
+
+def update(instance: models.Model, names: Sequence[str]) -> None:
+    """`save(update_fields=names)`, without its signals and in a third of the time."""
+    meta, quote, database = instance._meta, connection.ops.quote_name, connections[DEFAULT_DB_ALIAS]
+    fields = [field for field in meta.fields if field.name in names or field.attname in names]
+    assignments = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
+    values = [field.get_db_prep_save(getattr(instance, field.attname), database) for field in (*fields, meta.pk)]
+    with database.cursor() as cursor:
+        cursor.execute(f"UPDATE {quote(meta.db_table)} SET {assignments} WHERE {meta.pk.column} = %s", values)  # noqa: S608

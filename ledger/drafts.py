@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias, overload
+from uuid import UUID
 
 from django.db import connection, models, transaction
 from django.db.models import Q, QuerySet
@@ -17,6 +18,7 @@ from ledger.messages import msg
 from ledger.models import Draft, DraftRow
 from ledger.refusals import RefusalError, StaleError
 from ledger.rows import CleanRow, Row, clean, immutable, named, refused
+from ledger.statements import statement
 
 __all__ = [
     "Author",
@@ -113,13 +115,22 @@ def drop(draft: Draft, address: str, keys: Iterable[Mapping[str, Any]], author: 
 
 def counts(draft: Draft) -> dict[str, Count]:
     """For each address that has rows, in the order of first writing."""
-    totals = draft.rows.values_list("address").annotate(
-        models.Count("pk"),
-        with_gaps=models.Count("pk", filter=Q(has_gaps=True)),
-        in_doubt=models.Count("pk", filter=Q(doubtful=True)),
-        first=models.Min("position"),
+    return {total[0]: Count(*total[1:4]) for total in _totals(draft.pk)}
+
+
+@statement
+def _totals(draft_id: UUID) -> QuerySet[DraftRow, tuple[Any, ...]]:
+    totals = (
+        DraftRow.objects.filter(draft=draft_id)
+        .values_list("address")
+        .annotate(
+            models.Count("pk"),
+            with_gaps=models.Count("pk", filter=Q(has_gaps=True)),
+            in_doubt=models.Count("pk", filter=Q(doubtful=True)),
+            first=models.Min("position"),
+        )
     )
-    return {total[0]: Count(*total[1:4]) for total in totals.order_by("first")}
+    return totals.order_by("first")
 
 
 def keys(draft: Draft, address: str) -> list[Key]:
@@ -162,15 +173,19 @@ def digest(draft: Draft) -> str:
 
 def reopen(draft: Draft) -> None:
     """Bring the instance up to date, since the caller may have loaded it before taking the case's lock."""
-    state = Draft.objects.values_list("revisions", "last_position", "released").get(pk=draft.pk)
-    draft.revisions, draft.last_position, draft.released = state
+    [(draft.revisions, draft.last_position, draft.released)] = _state(draft.pk)
     if draft.released:
         raise StaleError(msg("This draft is already released. Open a new case to correct it."), code="released")
 
 
+@statement
+def _state(draft_id: UUID) -> QuerySet[Draft, tuple[dict[str, int], int, bool]]:
+    return Draft.objects.filter(pk=draft_id).values_list("revisions", "last_position", "released")
+
+
 def revise(draft: Draft, addresses: Iterable[str]) -> None:
     draft.revisions = draft.revisions | {address: draft.revisions.get(address, 0) + 1 for address in addresses}
-    draft.save(update_fields=["revisions", "last_position"])
+    bulk.update(draft, ["revisions", "last_position"])
 
 
 def store(draft: Draft, touched: Iterable[DraftRow]) -> None:

@@ -9,6 +9,7 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.encoding import force_bytes
 from pydantic import BaseModel
@@ -16,6 +17,7 @@ from pydantic import BaseModel
 from ledger.columns import UNSTORABLE
 from ledger.messages import Message, msg
 from ledger.models import TrailEntry
+from ledger.statements import statement
 
 __all__ = ["LEDGER_CHAIN", "Entry", "Fault", "append", "verify"]
 
@@ -47,8 +49,7 @@ def append(chain: str, entries: Sequence[Entry]) -> list[TrailEntry]:
     """The caller holds the chain's lock: the case's row, or `releases.lock()` for `LEDGER_CHAIN`."""
     if not entries:
         return []
-    last = TrailEntry.objects.filter(chain=chain).order_by("-seq").values_list("seq", "hash")[:1]
-    start, previous = next(iter(last), (0, ""))
+    start, previous = next(iter(_last(str(chain))), (0, ""))
     rows = []
     for seq, entry in enumerate(entries, start + 1):
         # `dumpdata` keeps milliseconds only, and the hash must survive it.
@@ -70,6 +71,11 @@ def verify(chain: str) -> Fault | None:
             return Fault(row.chain, seq, msg("The entry was changed, or was signed with another key."))
         previous = row.hash
     return None
+
+
+@statement
+def _last(chain: str) -> QuerySet[TrailEntry, tuple[int, str]]:
+    return TrailEntry.objects.filter(chain=chain).order_by("-seq").values_list("seq", "hash")[:1]
 
 
 def _hash(row: TrailEntry, previous: str) -> str:

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -19,6 +22,7 @@ from approvals.cases.work import Casework
 from approvals.models import Case, ToolCall
 from ledger.messages import msg
 from ledger.refusals import ForbiddenError, RefusalError, StaleError
+from ledger.statements import statement
 
 _MOST_LAPSES = 5
 
@@ -73,9 +77,11 @@ def job_of(work: Casework, lease: Lease) -> Job:
 @contextmanager
 def holding(lease_id: UUID, actor: Actor) -> Iterator[tuple[Casework, Lease]]:
     """Lock the case of one of this actor's leases. The lease may be over: see `require_live`."""
-    own = Lease.objects.filter(pk=lease_id, holder=actor.username)
-    with changing(get_object_or_404(own.only("case")).case_id, actor) as work:
-        yield work, own.get()
+    own = partial(_held, UUID(str(lease_id)), actor.username)
+    if not (found := own()):
+        raise Http404
+    with changing(found[0].case_id, actor) as work:
+        yield work, own()[0]
 
 
 def live(lease_id: UUID, actor: Actor) -> Lease:
@@ -104,6 +110,11 @@ def close(work: Casework, lease: Lease) -> None:
     work.case.active_ms += max(0, round((work.now - lease.granted_at).total_seconds() * 1000) - lease.excused_ms)
     work.case.lapsed_leases = 0
     status.revoke_lease(work)
+
+
+@statement
+def _held(lease_id: UUID, holder: str) -> QuerySet[Lease]:
+    return Lease.objects.filter(pk=lease_id, holder=holder)
 
 
 def _fit_to_run(work: Casework) -> bool:

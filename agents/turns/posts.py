@@ -14,7 +14,7 @@ from approvals.cases import calls, settling
 from approvals.cases.entries import TurnTaken
 from approvals.cases.outputs import ToolOutput
 from approvals.cases.work import Casework
-from ledger import drafts
+from ledger import bulk, drafts
 from ledger.messages import msg
 from ledger.refusals import ForbiddenError, StaleError
 
@@ -82,7 +82,7 @@ def _close(work: Casework, lease: Lease, request: BaseModel, results: list[Actio
     outcome = Outcome(status=work.case.status, results=results)
     lease.request_hash, lease.reply = _hash(request), outcome.stored()
     lease.successor = UUID(following.id) if following else None
-    lease.save(force_update=True)
+    bulk.update(lease, [field.name for field in Lease._meta.fields if not field.primary_key])
     return outcome.model_copy(update={"next": following})
 
 

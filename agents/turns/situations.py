@@ -1,7 +1,10 @@
 """Building the situation of a case."""
 
 from collections import Counter
+from uuid import UUID
 
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents.exchanges import availability
@@ -12,8 +15,11 @@ from approvals.cases import budgets, lights, navigation
 from approvals.cases.standing import ItemStanding
 from approvals.cases.work import Casework
 from approvals.gate import criteria
-from approvals.models import Card, ToolCall
+from approvals.models import Card, Document, Event, ToolCall
+from approvals.shapes import Values
 from ledger import drafts
+from ledger.models import DraftRow
+from ledger.statements import statement
 
 _SAMPLE_ROWS = 3
 _SAMPLE_GAPS = 10
@@ -31,7 +37,7 @@ def build(work: Casework) -> view.Situation:
             activity=case.activity,
             version_id=case.version_id,
             input=case.input,
-            owner=case.owner.username if case.owner else None,
+            owner=_username(case.owner_id)[0] if case.owner_id else None,
             corrects=str(case.corrects_id) if case.corrects_id else None,
             today=timezone.localdate(work.now),
         ),
@@ -48,7 +54,7 @@ def build(work: Casework) -> view.Situation:
             view.FileView(
                 id=str(each.pk), name=each.name, size=each.size, made_by_tool=each.made_by_tool, at=each.added_at
             )
-            for each in case.documents.all()
+            for each in _documents(case.pk)
         ],
         answers=_answers(work),
         results=_results(work),
@@ -70,7 +76,7 @@ def _item(work: Casework, standing: ItemStanding) -> view.Item:
 
 def _drafted(work: Casework, address: str, count: drafts.Count) -> view.DraftTable:
     draft = work.case.draft
-    sample = list(drafts.rows(draft, address).values_list("values", flat=True)[:_SAMPLE_ROWS])
+    sample = _sample(draft.pk, address)
     return view.DraftTable(rows=count.rows, doubtful=count.doubtful, revision=draft.revisions[address], sample=sample)
 
 
@@ -124,7 +130,7 @@ def _results(work: Casework) -> list[view.Result]:
 
 def _events(work: Casework) -> list[view.EventView]:
     case = work.case
-    recent = case.events.order_by("-seq")[:_MOST_EVENTS] if case.last_event else []
+    recent = _latest_events(case.pk) if case.last_event else []
     return [
         view.EventView(
             type=event.type,
@@ -135,5 +141,26 @@ def _events(work: Casework) -> list[view.EventView]:
             new=event.seq > case.seen_event,
             at=event.at,
         )
-        for event in reversed(list(recent))
+        for event in reversed(recent)
     ]
+
+
+@statement
+def _username(user_id: int) -> QuerySet[User, str]:
+    return User.objects.filter(pk=user_id).values_list("username", flat=True)
+
+
+@statement
+def _documents(case_id: UUID) -> QuerySet[Document]:
+    return Document.objects.filter(case=case_id)
+
+
+@statement
+def _sample(draft_id: UUID, address: str) -> QuerySet[DraftRow, Values]:
+    rows = DraftRow.objects.filter(draft=draft_id, address=address).order_by("position")
+    return rows.values_list("values", flat=True)[:_SAMPLE_ROWS]
+
+
+@statement
+def _latest_events(case_id: UUID) -> QuerySet[Event]:
+    return Event.objects.filter(case=case_id).order_by("-seq")[:_MOST_EVENTS]

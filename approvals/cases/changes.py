@@ -8,6 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from approvals import logs, signals
 from approvals.accounts.roles import Actor
@@ -15,8 +16,9 @@ from approvals.cases.entries import Refused
 from approvals.cases.settling import settle
 from approvals.cases.work import Casework
 from approvals.models import Case
-from ledger import trail
+from ledger import bulk, trail
 from ledger.refusals import RefusalError, StaleError
+from ledger.statements import statement
 
 # How long a message to the workers may go unanswered before the sweep sends another.
 RING_AGAIN_AFTER = timedelta(seconds=10)
@@ -26,8 +28,9 @@ RING_AGAIN_AFTER = timedelta(seconds=10)
 def changing(case_id: UUID | str, actor: Actor) -> Iterator[Casework]:
     refusal: RefusalError | None = None
     with logs.about(case_id), transaction.atomic():
-        case = Case.objects.select_for_update(no_key=True).select_related("draft").get(pk=case_id)
-        work = Casework(case, actor)
+        if not (found := _locked(UUID(str(case_id)))):
+            raise Case.DoesNotExist(f"There is no case {case_id}.")
+        work = Casework(found[0], actor)
         before = work.snapshot()
         try:
             with work.attempt():
@@ -50,10 +53,15 @@ def save(work: Casework, before: dict[str, Any]) -> None:
     if work.entries:
         case.changed_at = work.now
     if changed := [name for name, value in work.snapshot().items() if value != before[name]]:
-        case.save(update_fields=changed)
+        bulk.update(case, changed)
     if work.entries:
         trail.append(str(case.pk), work.entries)
         signals.recorded.send(Case, case=case, entries=work.entries)
+
+
+@statement
+def _locked(case_id: UUID) -> QuerySet[Case]:
+    return Case.objects.select_for_update(no_key=True).select_related("draft").filter(pk=case_id)
 
 
 def _call_worker(work: Casework) -> None:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
+from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from approvals import cmmn
@@ -16,8 +18,11 @@ from approvals.cases.facts import Facts
 from approvals.models import Card, Case, ToolCall, Wait
 from ledger import trail
 from ledger.refusals import RefusalError
+from ledger.statements import statement
 
 HARNESS = "harness"
+
+_Part = TypeVar("_Part", Card, ToolCall, Wait)
 
 
 class Casework:
@@ -43,15 +48,15 @@ class Casework:
 
     @cached_property
     def cards(self) -> list[Card]:
-        return list(self.case.cards.exclude(status=Card.Status.VOID))
+        return self._own(_cards(self.case.pk))
 
     @cached_property
     def calls(self) -> list[ToolCall]:
-        return list(self.case.calls.defer("rows"))
+        return self._own(_calls(self.case.pk))
 
     @cached_property
     def waits(self) -> list[Wait]:
-        return list(self.case.waits.all())
+        return self._own(_waits(self.case.pk))
 
     @cached_property
     def facts(self) -> Facts:
@@ -95,3 +100,23 @@ class Casework:
             for loaded in ("runtime", "cards", "calls", "waits", "facts"):
                 vars(self).pop(loaded, None)
             raise
+
+    def _own(self, parts: list[_Part]) -> list[_Part]:
+        for part in parts:
+            part.case = self.case
+        return parts
+
+
+@statement
+def _cards(case_id: UUID) -> QuerySet[Card]:
+    return Card.objects.filter(case=case_id).exclude(status=Card.Status.VOID)
+
+
+@statement
+def _calls(case_id: UUID) -> QuerySet[ToolCall]:
+    return ToolCall.objects.filter(case=case_id).defer("rows")
+
+
+@statement
+def _waits(case_id: UUID) -> QuerySet[Wait]:
+    return Wait.objects.filter(case=case_id)
