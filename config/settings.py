@@ -125,7 +125,6 @@ INSTALLED_APPS: list[str] = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "approvals.accounts",  # after auth, whose admin it replaces
-    "django_filters",
     "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -193,10 +192,9 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["approvals.accounts.permissions.HasScope"],
     "DEFAULT_THROTTLE_CLASSES": ["approvals.api.throttles.TokenThrottle"],
     "DEFAULT_PAGINATION_CLASS": "approvals.api.paging.CursorPaging",
-    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PARSER_CLASSES": ["approvals.api.parsers.JsonParser", "rest_framework.parsers.MultiPartParser"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_RENDERER_CLASSES": ["approvals.api.parsers.JsonRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "approvals.api.openapi.RouteSchema",
     "EXCEPTION_HANDLER": "approvals.api.problems.handle",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
     "URL_FORMAT_OVERRIDE": None,
@@ -206,7 +204,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",  # the dialect that pydantic's schemas are in
     "SCHEMA_PATH_PREFIX": "/api/v1/",
-    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": ["approvals.api.openapi.complete"],
     "SERVE_INCLUDE_SCHEMA": False,
 }
 
