@@ -20,6 +20,7 @@ class Inquiry(models.Model):
     contact = models.ForeignKey(
         Contact, models.PROTECT, null=True, blank=True, related_name="inquiries", verbose_name=_("Contact")
     )
+    reply_to = models.EmailField(_("Reply to"), blank=True, help_text=_("The address that the request came from."))
     subject = models.TextField(_("Subject"), blank=True)
     received_on = models.DateField(_("Received on"), default=timezone.localdate, db_index=True)
     due_date = models.DateField(_("Due date"), null=True, blank=True)
@@ -83,6 +84,10 @@ class BomLine(models.Model):
     dnp = models.BooleanField(_("Do not populate"), default=False)
     by_description = models.BooleanField(_("Quote by description"), default=False)
     remark = models.TextField(_("Remark"), blank=True)
+    doubts = models.JSONField(_("Doubts"), default=list, blank=True)
+    as_read = models.JSONField(
+        _("As read"), default=dict, blank=True, help_text=_("The line before any answer or edit, to compare revisions.")
+    )
     active = models.BooleanField(_("Active"), default=True)
 
     class Meta:

@@ -1,0 +1,1 @@
+"""A customer's request for quotation. `activity.toml` names every part."""

@@ -1,6 +1,6 @@
 """Reads a customer's bill of materials, and compares two revisions of one. Pure Python."""
 
-from agents.activities.inquiry.bom.reader import MAX_LINES, read
+from agents.activities.inquiry.bom.reader import MAX_LINES, read, read_sheets
 from agents.activities.inquiry.bom.reading import ROLES, Column, Line, Mapping, Reading, Role, Skipped, Table
 from agents.activities.inquiry.bom.revisions import Change, Comparison, compare
 
@@ -18,4 +18,5 @@ __all__ = [
     "Table",
     "compare",
     "read",
+    "read_sheets",
 ]

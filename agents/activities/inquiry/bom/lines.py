@@ -268,13 +268,11 @@ class _Lister:
             amount = next((each for each in readings if each == len(names) * self.boards), None)
         if amount is None:
             self.concern(line.row, _ODD_QUANTITY)
-            line.doubts.append(
-                msg(
-                    "Row %(row)s, column %(column)s: “%(text)s” is not a clear quantity. Enter the number per board.",
-                    row=line.row,
-                    column=line.columns["quantity"],
-                    text=text,
-                )
+            line.question = msg(
+                "Row %(row)s, column %(column)s: “%(text)s” is not a clear quantity. Enter the number per board.",
+                row=line.row,
+                column=line.columns["quantity"],
+                text=text,
             )
             return
         line.quantity = amount if self.boards == 1 else Decimal(f"{round(amount / self.boards, 4).normalize():f}")

@@ -28,7 +28,16 @@ def read(
     remembered: abc.Mapping[str, Mapping] | None = None,
 ) -> Reading:
     """Read with `mapping`, which a person has confirmed; else with one remembered for this layout; else by guess."""
-    sheets = spreadsheets.read(name, content)
+    return read_sheets(name, spreadsheets.read(name, content), mapping=mapping, remembered=remembered)
+
+
+def read_sheets(
+    name: str,
+    sheets: list[Sheet],
+    *,
+    mapping: Mapping | None = None,
+    remembered: abc.Mapping[str, Mapping] | None = None,
+) -> Reading:
     candidates = _candidates(name, sheets)
     signature = _signature(candidates)
     confirmed = mapping is not None
@@ -220,4 +229,5 @@ def _describe(candidate: Candidate) -> Table:
         columns=[Column(letter=letter, header=" ".join(grid.headers[index].split())) for letter, index in used],
         preview=[[row.cells[index][:80] for _, index in used] for row in grid.rows[:_PREVIEW_ROWS]],
         guess=_letters(candidate),
+        sure=not candidate.guess.reasons,
     )

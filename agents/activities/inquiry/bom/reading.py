@@ -65,6 +65,8 @@ class Line(_Data):
     quantity_text: str = ""
     dnp: bool = False
     doubts: list[Message] = Field(default_factory=list)
+    # Why the quantity is unknown. Unlike a doubt, it is settled once someone gives the quantity.
+    question: Message | None = None
     sheet: str
     row: int
     columns: dict[str, str]
@@ -92,6 +94,7 @@ class Table(_Data):
     columns: list[Column]
     preview: list[list[str]]
     guess: dict[Role, str]
+    sure: bool
 
 
 class Reading(_Data):

@@ -1,0 +1,142 @@
+"""Step 1: who is asking, and whether they are a customer already."""
+
+import re
+from contextlib import suppress
+from datetime import date
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from pydantic import BaseModel, Field
+
+from agents.activities.inquiry import mails
+from agents.activities.inquiry.bom import cells
+from agents.activities.inquiry.tools import answers, matching, prose
+from agents.worker.context import ToolContext
+from approvals.cases.outputs import Success
+from approvals.shapes import Shape, Values
+from ledger.messages import Text, msg
+from ledger.refusals import RefusalError
+
+_CHINESE = re.compile("[\u4e00-\u9fff]{2}")
+_NAME_LENGTH = 200
+_MOST_BOARDS = 2**31 - 1
+
+
+class Lookup(Shape):
+    answer: str = Field(default="", description="The `card` of a `customer_name` answer, if there is one.")
+
+
+class Sender(BaseModel):
+    company: str = ""
+    contact: str = ""
+    email: str = ""
+
+
+class Finding(Shape):
+    """`contacts` names the sender at each matched company. `inquiry` has the inquiry's fields but for those two."""
+
+    sender: Sender
+    matches: list[matching.Match]
+    contacts: dict[str, str]
+    new_company: Values
+    inquiry: Values
+
+
+def find_customer(context: ToolContext, lookup: Lookup) -> Success:
+    """What a person typed counts most, then the mail's header, then what a model finds in the prose."""
+    situation = context.situation
+    mail = _mail(context)
+    told = situation.case.input
+    if lookup.answer:
+        told = told | answers.parse(Sender, answers.find(situation, lookup.answer, "customer_name").values).model_dump()
+    header = {"contact": mail.name, "email": mail.address}
+    read, notice = _from_prose(context, mail)
+    known = {name: value for source in (read, header, told) for name, value in source.items() if value}
+    sender = Sender(company=_name(known.get("company")), contact=_name(known.get("contact")), email=_address(known))
+    found = _matches(context, sender)
+    finding = Finding(
+        sender=sender,
+        matches=found,
+        contacts={each.company: name for each in found if (name := _contact(context, each.company, sender))},
+        new_company={
+            "name": sender.company,
+            "domain": matching.company_domain(sender.email),
+            "language": "zh-hans" if _CHINESE.search(sender.company + sender.contact + mail.text) else "en",
+        },
+        inquiry={
+            "subject": mail.subject or situation.case.title,
+            "reply_to": sender.email,
+            "received_on": mail.sent_on or situation.case.today,
+            "build_quantity": _boards(known.get("build_quantity")),
+            "due_date": _day(known.get("due_date")),
+        },
+    )
+    return Success(text=_summary(found), details=finding.stored(), notice=notice)
+
+
+def _mail(context: ToolContext) -> mails.Mail:
+    """The first mail that can be read, else the pasted text. `read_bom` reports a mail that cannot."""
+    for file in context.situation.files:
+        with suppress(RefusalError):
+            if mails.is_mail(file.name):
+                return mails.read(file.name, context.file(file.id))
+    return mails.pasted(context.situation.case.input.get("text", ""))
+
+
+def _from_prose(context: ToolContext, mail: mails.Mail) -> tuple[Values, Text]:
+    situation = context.situation
+    if not (mail.text and situation.model_available) or situation.result("find_customer"):
+        return {}, ""
+    text = f"From: {mail.name} <{mail.address}>\nSubject: {mail.subject}\n\n{mail.text}"
+    given = {"text": text[: prose.MOST_CHARACTERS], "sent_on": str(mail.sent_on or situation.case.today)}
+    try:
+        return context.run_flow("read_request", given), ""
+    except RefusalError as failure:
+        return {}, failure.message
+
+
+def _matches(context: ToolContext, sender: Sender) -> list[matching.Match]:
+    companies = list(context.read("crm.company", fields=["name", "domain", "active"]))
+    where = {"email__iexact": sender.email, "active": True}
+    contacts = list(context.read("crm.contact", where)) if sender.email else []
+    return matching.matches(sender.company, sender.email, companies, contacts)
+
+
+def _contact(context: ToolContext, company: str, sender: Sender) -> str:
+    people = list(context.read("crm.contact", {"company": company, "active": True}))
+    by_address = [each for each in people if sender.email and each["email"].lower() == sender.email.lower()]
+    by_name = [each for each in people if each["name"].casefold() == sender.contact.casefold()]
+    return next((each["name"] for each in by_address + by_name), "")
+
+
+def _summary(found: list[matching.Match]) -> Text:
+    if not found:
+        return msg("No customer matches the sender.")
+    if found[0].sure:
+        return msg("The customer is %(company)s. %(why)s", company=found[0].company, why=found[0].why)
+    return msg("The sender may be one of: %(companies)s.", companies=[each.company for each in found])
+
+
+def _name(text: str | None) -> str:
+    return " ".join((text or "").split())[:_NAME_LENGTH]
+
+
+def _address(known: Values) -> str:
+    address: str = known.get("email", "").strip()
+    try:
+        validate_email(address)
+    except ValidationError:
+        return ""
+    return address
+
+
+def _boards(given: object) -> int | None:
+    count = cells.quantity(str(given))
+    return int(count) if count and count == int(count) and count <= _MOST_BOARDS else None
+
+
+def _day(given: object) -> date | None:
+    try:
+        return date.fromisoformat(str(given))
+    except ValueError:
+        return None

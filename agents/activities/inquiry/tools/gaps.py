@@ -1,0 +1,168 @@
+"""Step 3: the questions that the gaps raise, and the rows that follow from a person's answers."""
+
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal, InvalidOperation
+from itertools import islice
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel, Field
+
+from agents.activities.inquiry.tools import answers, draft, files, gap_sheet
+from agents.worker.context import ToolContext
+from approvals.cases.outputs import ResultRow, Success
+from approvals.shapes import Shape, Values
+from ledger.messages import Text, msg
+from ledger.refusals import RefusalError
+
+PAGE = 20
+
+Course: TypeAlias = Literal["describe", "go_on", "more", "myself", "mail", "decline"]
+
+
+class Listing(Shape):
+    after: int = Field(default=0, description="Ask about the lines after this one.")
+    sheet: bool = Field(default=False, description="Also add the gap sheet to the case's files.")
+    reopen: bool = Field(default=False, description="Take back “quote by description”, after a rejection.")
+
+
+class Question(Shape):
+    """The answer also goes to `others` more lines, which have the same part."""
+
+    line: int
+    part: str
+    needs: list[str]
+    others: int = 0
+    hint: Text = ""
+
+
+class GapList(Shape):
+    lines: int
+    by_field: dict[str, int]
+    questions: list[Question]
+    more: bool
+
+
+class Filling(Shape):
+    answer: str = Field(description="The `card` of a `bom_gaps` answer.")
+
+
+class Choice(BaseModel):
+    """The card's own fields. Its others are named for a field and a line, such as `mpn.12`."""
+
+    course: Course
+    quantity: Decimal | None = None
+    remember: bool = False
+
+
+def list_gaps(context: ToolContext, listing: Listing) -> Success:
+    lines = draft.lines(context)
+    reopened = {
+        line["line_no"]: {"by_description": False} for line in lines if listing.reopen and line["by_description"]
+    }
+    gaps = draft.gaps(context, _patched(lines, reopened))
+    ahead = [gap for gap in gaps if gap.line["line_no"] > listing.after] or gaps
+    questions = list(islice(_questions(ahead), PAGE + 1))
+    found = GapList(
+        lines=len(gaps),
+        by_field=Counter(name for gap in gaps for name in gap.needs),
+        questions=questions[:PAGE],
+        more=len(questions) > PAGE,
+    )
+    sheet = gap_sheet.write(context.situation.case.number, draft.language(context), gaps) if listing.sheet else None
+    return Success(
+        text=msg("Lines that cannot be quoted yet: %(count)s.", count=len(gaps)),
+        details=found.stored(),
+        rows=_rows(reopened),
+        files=[files.own(context.situation, gap_sheet.NAME, sheet)] if sheet else [],
+    )
+
+
+def fill_gaps(context: ToolContext, filling: Filling) -> Success:
+    values = answers.find(context.situation, filling.answer, "bom_gaps").values
+    choice, gaps = answers.parse(Choice, values), draft.gaps(context)
+    by_part = {
+        (name, _part(gap)): value
+        for gap in gaps
+        for name in gap.needs
+        if (value := values.get(f"{name}.{gap.line['line_no']}")) is not None
+    }
+    patches = {gap.line["line_no"]: patch for gap in gaps if (patch := _patch(gap, values, by_part, choice))}
+    rows = _rows(patches)
+    if choice.course == "describe" and choice.remember:
+        terms: ResultRow = {
+            "key": {"company": draft.inquiry(context)["company"]},
+            "patch": {"quote_by_description": True},
+        }
+        rows["sales.customer_terms"] = [terms]
+    left = len(draft.gaps(context, _patched([gap.line for gap in gaps], patches)))
+    text = msg("Lines filled in: %(count)s. Still open: %(left)s.", count=len(patches), left=left)
+    return Success(text=text, details={"course": choice.course, "left": left}, rows=rows)
+
+
+def _questions(gaps: list[draft.Gap]) -> Iterator[Question]:
+    """A part that is on several lines is asked about once. A quantity is each line's own."""
+    lines = Counter(map(_part, gaps))
+    seen = set()
+    for gap in gaps:
+        needs = [name for name in gap.needs if name == "quantity" or _part(gap) not in seen]
+        seen.add(_part(gap))
+        if needs:
+            yield Question(
+                line=gap.line["line_no"],
+                part=draft.part(gap.line),
+                needs=needs,
+                others=lines[_part(gap)] - 1,
+                hint=_hint(gap.line) if "quantity" in needs else "",
+            )
+
+
+def _hint(line: Values) -> Text:
+    wording = msg("The customer wrote “%(text)s”.", text=line["quantity_text"]) if line["quantity_text"] else ""
+    hint: Text = line["as_read"].get("question") or wording
+    return hint
+
+
+def _part(gap: draft.Gap) -> tuple[object, ...]:
+    line = gap.line
+    if not (line["description"] or line["value"]):
+        return (line["line_no"],)
+    # A resistor and a capacitor can have the same value and footprint.
+    kind = line["designators"][:1]
+    return kind, *(line[name] for name in ("mpn", "manufacturer", "description", "value", "footprint", "supplier_part"))
+
+
+def _patch(
+    gap: draft.Gap, values: Values, by_part: dict[tuple[str, tuple[object, ...]], object], choice: Choice
+) -> Values:
+    number = gap.line["line_no"]
+    texts = {name: str(by_part.get((name, _part(gap)), "")) for name in gap.needs if name != "quantity"}
+    if too_long := [name for name, text in texts.items() if len(text) > draft.MPN_LENGTH]:
+        raise RefusalError(msg("Line %(line)s: shorten %(fields)s.", line=number, fields=too_long), code="invalid")
+    patch = draft.usable(texts)
+    if "quantity" in gap.needs:
+        own = values.get(f"quantity.{number}")
+        if (given := choice.quantity if own is None else own) is not None:
+            patch["quantity"] = _quantity(number, str(given))
+    if choice.course == "describe" and "mpn" in gap.needs and "mpn" not in patch:
+        patch["by_description"] = True
+    return patch
+
+
+def _quantity(line: int, text: str) -> str:
+    try:
+        if draft.fits(Decimal(text)):
+            return text
+    except InvalidOperation:
+        pass
+    problem = msg("Line %(line)s: %(text)s is no quantity. Enter a number from 0 to 999,999,999.", line=line, text=text)
+    raise RefusalError(problem, code="invalid")
+
+
+def _patched(lines: list[Values], patches: dict[int, Values]) -> list[Values]:
+    return [line | patches.get(line["line_no"], {}) for line in lines]
+
+
+def _rows(patches: dict[int, Values]) -> dict[str, list[ResultRow]]:
+    rows: list[ResultRow] = [{"key": {"line_no": number}, "patch": patch} for number, patch in patches.items()]
+    return {draft.LINES: rows} if rows else {}

@@ -1,0 +1,260 @@
+"""Step 2: from the case's files to lines. One call takes one file as far as it can go without a person."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from agents.activities.inquiry import bom, mails
+from agents.activities.inquiry.tools import answers, changes, draft, files, gap_sheet, merging, prose
+from agents.activities.inquiry.tools.report import Layout, Outcome, Report
+from agents.protocol.situation import Answer, FileView
+from agents.worker.context import ToolContext
+from approvals.cases.outputs import Attachment, RespondToModel, ResultRow, Success
+from approvals.shapes import Shape, Values
+from ledger import spreadsheets
+from ledger.messages import Text, msg
+from ledger.refusals import RefusalError
+
+NO_TABLE = "none"
+_MOST_PROBLEMS = 10
+
+
+class Request(Shape):
+    files: list[str] = Field(default=[], description="The files to read; by default, those not read yet.")
+    answer: str = Field(default="", description="The `card` of a `bom_mapping`, `bom_revision` or `bom_file` answer.")
+
+
+class RevisionChoice(BaseModel):
+    course: Literal["replace", "add", "ignore"]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    file: FileView
+    reading: bom.Reading
+
+    @property
+    def lists_parts(self) -> bool:
+        """Any text reads as a list of one column, so a note or a mail's body has to show more than that."""
+        lines = self.reading.lines
+        return sum(bool(line.mpn) or line.quantity is not None for line in lines) > len(lines) / 2
+
+    @property
+    def merit(self) -> tuple[int, ...]:
+        lines = self.reading.lines
+        named = sum(bool(line.mpn) for line in lines)
+        return self.lists_parts, not files.is_message(self.file), self.reading.sure, named, len(lines)
+
+
+def read_bom(context: ToolContext, request: Request) -> Success | RespondToModel:
+    reader = _Reader(context)
+    try:
+        if request.answer:
+            return reader.follow(
+                answers.find(context.situation, request.answer, "bom_mapping", "bom_revision", "bom_file")
+            )
+        return reader.take(request.files or reader.report.unread(context.situation))
+    except RefusalError as refusal:
+        return RespondToModel(code=refusal.code, text=refusal.message, details=reader.last.stored())
+
+
+class _Reader:
+    def __init__(self, context: ToolContext) -> None:
+        self.context, self.situation = context, context.situation
+        self.last = Report.latest(self.situation)
+        self.report = self.last.then("nothing", problems=[], layout=None, revision=None)
+        self.problems: list[Text] = []
+
+    @cached_property
+    def company(self) -> str:
+        return str(draft.inquiry(self.context)["company"])
+
+    @cached_property
+    def drafted(self) -> list[Values]:
+        return draft.lines(self.context)
+
+    @cached_property
+    def remembered(self) -> dict[str, bom.Mapping]:
+        layouts = self.context.read("sales.bom_layout", {"company": self.company})
+        return {each["signature"]: answers.parse(bom.Mapping, each["mapping"]) for each in layouts}
+
+    def take(self, ids: list[str]) -> Success:
+        if wrapped := [each for each in ids if each == files.PASTED or mails.is_mail(self._file(each).name)]:
+            return self._unpack(wrapped)
+        found = []
+        for file in map(self._file, ids):
+            try:
+                sheets = spreadsheets.read(file.name, self.context.file(file.id))
+                if gap_sheet.is_one(sheets):
+                    self._note(done=[*self.report.done, file.id])
+                    return self._tell(msg("%(file)s is a gap sheet.", file=file.name), "gap_sheet", sheet=file.id)
+                found.append(Candidate(file, bom.read_sheets(file.name, sheets, remembered=self.remembered)))
+            except RefusalError as refusal:
+                self.problems += [] if files.is_message(file) else [refusal.message]
+        return self._choose(ids, found)
+
+    def follow(self, answer: Answer) -> Success:
+        if answer.topic == "bom_file" and (text := answer.values.get("text")):
+            return self._tell(msg("The text is kept as a file."), "unpacked", made=[files.message(str(text))])
+        if answer.topic == "bom_mapping":
+            return self._mapped(answer.values)
+        if answer.topic == "bom_file":
+            self._note(mode="replace")
+            return self._ask_mapping(self._reread(self.report.mapping), [msg("You asked to choose the columns again.")])
+        course = answers.parse(RevisionChoice, answer.values).course
+        if course == "ignore":
+            return self._pass_over()
+        self._note(mode=course)
+        return self._settle(self._reread(None))
+
+    def _unpack(self, ids: list[str]) -> Success:
+        made: list[Attachment] = []
+        for each in ids:
+            try:
+                if each == files.PASTED:
+                    made.append(files.message(self.situation.case.input.get("text", "")))
+                else:
+                    made += files.unpack(self.situation, mails.read(self._file(each).name, self.context.file(each)))
+            except RefusalError as refusal:
+                self.problems.append(refusal.message)
+        self._note(done=[*self.report.done, *ids])
+        return self._tell(msg("Files unpacked: %(count)s.", count=len(made)), "unpacked", made=made)
+
+    def _choose(self, ids: list[str], found: list[Candidate]) -> Success:
+        """The best list is read now. Other lists stay unread, and so get their own turn."""
+        first = not self.drafted
+        lists = [each for each in found if each.lists_parts or (first and not files.is_message(each.file))]
+        best = max(lists, key=lambda each: each.merit, default=None)
+        beside = [each.file.id for each in lists if each is not best and each.lists_parts]
+        self._note(done=[*self.report.done, *(each for each in ids if each not in beside)])
+        if best is None:
+            self.problems += [
+                msg("%(file)s lists no parts.", file=each.file.name)
+                for each in found
+                if not files.is_message(each.file)
+            ]
+            return self._from_prose([file for file in map(self._file, ids) if first and files.is_message(file)])
+        came_beside = best.file.id in self.report.beside
+        self._note(file=best.file.id, name=best.file.name, mapping=None, mode="replace", beside=beside)
+        return self._settle(best) if first else self._offer_revision(best, came_beside)
+
+    def _from_prose(self, messages: list[FileView]) -> Success:
+        for file in messages[-1:]:
+            try:
+                text = self.context.file(file.id).decode()
+                if self.situation.model_available and (lines := prose.read_parts(self.context, text)):
+                    self._note(file=file.id, name=file.name, mapping=None)
+                    return self._write(lines, [], {})
+            except RefusalError as refusal:
+                self.problems.append(refusal.message)
+            self.problems.append(msg("The text has no table of parts."))
+        return self._tell(msg("No parts were found."), "nothing")
+
+    def _offer_revision(self, found: Candidate, came_beside: bool) -> Success:
+        comparison = merging.compare(self.drafted, found.reading.lines)
+        if not (comparison.added or comparison.removed or comparison.changed):
+            return self._tell(msg("%(file)s has the same lines as the draft.", file=found.file.name), "nothing")
+        text = msg("%(file)s differs from the lines in the draft.", file=found.file.name)
+        return self._tell(text, "revision", revision=changes.summarise(comparison, came_beside=came_beside))
+
+    def _settle(self, found: Candidate) -> Success:
+        reading = found.reading
+        if not reading.sure:
+            return self._ask_mapping(found, [*reading.reasons])
+        self._note(mapping=reading.mapping)
+        return self._write(reading.lines, reading.skipped, {})
+
+    def _ask_mapping(self, found: Candidate, reasons: list[Text], mapping: bom.Mapping | None = None) -> Success:
+        mapping, tables = mapping or found.reading.mapping, found.reading.tables
+        table = next(each for each in tables if each.id == mapping.table)
+        layout = Layout(table=table, tables={each.id: each.label for each in tables}, reasons=reasons)
+        text = msg("A person has to confirm the columns of %(file)s.", file=found.file.name)
+        return self._tell(text, "unsure", layout=layout, mapping=mapping)
+
+    def _mapped(self, values: Values) -> Success:
+        if values.get("table") == NO_TABLE:
+            return self._pass_over()
+        shown = self.report.mapping
+        columns = {role: values[role] for role in bom.ROLES if values.get(role)}
+        also = [key.removeprefix("also.") for key, value in values.items() if key.startswith("also.") and value]
+        if shown and values.get("table") != shown.table:
+            # The letters on the card were those of the table that it showed.
+            guessed = self._reread(None)
+            if other := next((each for each in guessed.reading.tables if each.id == values.get("table")), None):
+                mapping = bom.Mapping(table=other.id, columns=other.guess)
+                return self._ask_mapping(guessed, [msg("These are the columns of the table that you chose.")], mapping)
+        mapping = None
+        try:
+            given = {"table": values.get("table"), "columns": columns, "also": also, "boards": values.get("boards")}
+            mapping = answers.parse(bom.Mapping, given)
+            reading = self._reread(mapping).reading
+        except RefusalError as refusal:
+            keep = mapping if shown and mapping and mapping.table == shown.table else shown
+            return self._ask_mapping(self._reread(None), [refusal.message], keep)
+        self._note(mapping=mapping)
+        layout: ResultRow = {
+            "key": {"company": self.company, "signature": reading.signature},
+            "patch": {"mapping": mapping.model_dump()},
+        }
+        return self._write(reading.lines, reading.skipped, {"sales.bom_layout": [layout]})
+
+    def _write(self, lines: list[bom.Line], skipped: list[bom.Skipped], rows: dict[str, list[ResultRow]]) -> Success:
+        report, drafted = self.report, self.drafted
+        terms = self.context.read("sales.customer_terms", {"company": self.company})
+        merge = merging.Merge(
+            file=report.file,
+            file_name=report.name,
+            highest=max([report.highest, *(line["line_no"] for line in drafted)]),
+            by_description=any(each["quote_by_description"] for each in terms),
+            correcting=bool(self.situation.case.corrects),
+        )
+        made = [files.own(self.situation, "skipped-rows.xlsx", _skipped(skipped))] if skipped else []
+        if drafted and report.mode == "replace":
+            comparison = merging.compare(drafted, lines)
+            merge.revise(drafted, comparison)
+            made.append(files.own(self.situation, "changes.xlsx", changes.workbook(comparison)))
+            self._note(revised=True)
+        else:
+            merge.append(drafted, lines)
+        self._note(highest=merge.highest, retired=merge.retired, skipped=len(skipped))
+        text = msg(
+            "Lines read from %(file)s: %(count)s. Rows skipped: %(skipped)s.",
+            file=report.name,
+            count=len(lines),
+            skipped=len(skipped),
+        )
+        return self._tell(text, "read", made=made).model_copy(update={"rows": {draft.LINES: merge.rows, **rows}})
+
+    def _pass_over(self) -> Success:
+        text = msg("%(file)s was passed over.", file=self.report.name)
+        self._note(mapping=None)
+        return self._tell(text, "nothing")
+
+    def _reread(self, mapping: bom.Mapping | None) -> Candidate:
+        file = self._file(self.report.file)
+        reading = bom.read(file.name, self.context.file(file.id), mapping=mapping, remembered=self.remembered)
+        return Candidate(file, reading)
+
+    def _file(self, file_id: str) -> FileView:
+        if file := files.find(self.situation, file_id):
+            return file
+        raise RefusalError(msg("This case has no file “%(file)s”.", file=file_id))
+
+    def _note(self, **facts: object) -> None:
+        self.report = self.report.model_copy(update=facts)
+
+    def _tell(self, text: Text, outcome: Outcome, made: list[Attachment] | None = None, **facts: object) -> Success:
+        problems = self.problems[:_MOST_PROBLEMS]
+        return Success(
+            text=text,
+            notice=msg("%(list)s", list=problems) if problems else "",
+            details=self.report.then(outcome, problems=problems, **facts).stored(),
+            files=made or [],
+        )
+
+
+def _skipped(rows: list[bom.Skipped]) -> bytes:
+    header = ["Sheet", "Row", "Why it gave no line", "Text"]
+    return spreadsheets.write_xlsx(header, ([each.sheet, each.row, each.reason, each.text] for each in rows))

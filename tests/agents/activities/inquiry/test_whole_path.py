@@ -1,0 +1,53 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from ledger.crm.models import Company
+from ledger.sales.models import BomLine, Inquiry
+from tests.agents.activities.inquiry.samples import COMPLETE, GAPPY, LINES, column, long_bom, mail
+
+
+def test_a_new_customer_meets_an_entry_card_one_gap_card_and_the_acceptance(inquiry, sales):
+    case = inquiry(GAPPY, {"company": "Nova Optics GmbH", "contact": "Buying", "email": "rfq@nova.example"})
+    topics = []
+    for _ in range(3):
+        assert not BomLine.objects.exists()
+        assert not Company.objects.filter(name="Nova Optics GmbH").exists()
+        topics.append(case.card.topic)
+        case.answer(sales)
+
+    assert topics == ["customer", "bom_gaps", "acceptance"]
+    released = Inquiry.objects.get()
+    assert (released.company.domain, released.contact.email) == ("nova.example", "rfq@nova.example")
+    assert (released.line_total, released.outcome) == (4, "quote")
+    assert column(case.released(LINES), "by_description") == [False, True, True, True]
+
+
+def test_a_returning_customer_meets_only_the_acceptance(inquiry, sales):
+    inquiry(GAPPY).answer(sales).answer(sales)
+
+    case = inquiry({"rfq.eml": mail(files={"next.csv": GAPPY})}, {})
+
+    assert case.card.topic == "acceptance"
+    case.answer(sales, values={"due_date": "2027-01-15", "build_quantity": "250"})
+    [released] = case.released("sales.inquiry")
+    assert (released["due_date"], released["build_quantity"]) == ("2027-01-15", 250)
+    assert (released["subject"], released["received_on"]) == ("RFQ sensor", "2026-03-02")
+
+
+def test_turns_do_not_grow_with_the_lines_and_queries_only_by_batches(inquiry, sales):
+    def cost(lines):
+        with CaptureQueriesContext(connection) as queries:
+            case = inquiry(long_bom(lines, named=False)).answer(sales, values={"remember": False}).answer(sales)
+        assert Inquiry.objects.get(number=case.case.number).lines.count() == lines
+        return case.case.turns, len(queries)
+
+    (few_turns, few_queries), (many_turns, many_queries) = cost(5), cost(1200)
+
+    assert many_turns == few_turns
+    assert many_queries < few_queries + 60
+
+
+def test_the_port_decides_the_outcome(inquiry, sales):
+    inquiry(COMPLETE).answer(sales, ports=["decline"])
+
+    assert Inquiry.objects.get().outcome == "decline"
