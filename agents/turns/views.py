@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.http import HttpResponseBase
+from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from pydantic import Field
 from rest_framework.request import Request
@@ -43,9 +43,12 @@ class Claim(TurnView):
         Only an agent's account may. The reply's `id` is a lease, which holds until `expires_at`. It is 409 while
         another turn holds the case, and when the case has no turn to take.
         """
-        cases = access.visible(self.actor) if isinstance(self.actor, User) else Case.objects.all()
-        get_object_or_404(cases.values("pk"), pk=case_id)
-        return leases.claim(case_id, self.actor)
+        if isinstance(self.actor, User):
+            get_object_or_404(access.visible(self.actor).values("pk"), pk=case_id)
+        try:
+            return leases.claim(case_id, self.actor)
+        except Case.DoesNotExist as error:
+            raise Http404 from error
 
 
 class Actions(TurnView):

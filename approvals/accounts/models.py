@@ -1,6 +1,7 @@
 import hashlib
 import secrets
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Self
 
 from django.conf import settings
@@ -110,6 +111,8 @@ class SignInAttempt(models.Model):
 class StoredReply(models.Model):
     """The first reply to a POST that carried an `Idempotency-Key`."""
 
+    KEPT_FOR = timedelta(days=7)
+
     caller = models.CharField(max_length=32)
     key = models.CharField(max_length=255)
     fingerprint = models.CharField(max_length=64)
@@ -123,3 +126,7 @@ class StoredReply(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+    @classmethod
+    def forget_old(cls, **kwargs: object) -> None:
+        cls.objects.filter(at__lt=timezone.now() - cls.KEPT_FOR).delete()

@@ -3,14 +3,12 @@
 import hashlib
 import json
 from collections.abc import Callable
-from datetime import timedelta
 from functools import partial
 from typing import Any, ClassVar, cast
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.http import HttpResponse, QueryDict
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from rest_framework.exceptions import APIException, ValidationError
 from rest_framework.generics import GenericAPIView
@@ -25,7 +23,6 @@ __all__ = ["ApiView"]
 
 HEADER = "Idempotency-Key"
 KEY_LENGTH = 255
-KEPT_FOR = timedelta(days=7)
 
 
 class KeyReusedError(APIException):
@@ -55,7 +52,6 @@ class ApiView(GenericAPIView[Any]):
 
     def _once(self, post: Callable[..., Response], request: Request, *args: Any, **kwargs: Any) -> HttpResponse:
         key, fingerprint = _key(request), _fingerprint(request)
-        StoredReply.objects.filter(at__lt=timezone.now() - KEPT_FOR).delete()
         # The key, the effect and the reply commit together or not at all. A twin request waits at the key's row.
         with transaction.atomic():
             stored, is_first = StoredReply.objects.get_or_create(

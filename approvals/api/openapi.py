@@ -9,6 +9,7 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import ComponentRegistry
 from rest_framework.permissions import SAFE_METHODS
 
+from approvals.accounts.models import StoredReply
 from approvals.api import components, idempotency, inputs, problems
 from approvals.api.components import REFERENCE, Slot
 from approvals.api.routes import ApiView, Download, Route
@@ -49,7 +50,7 @@ _PROBLEMS_OF_POSTS = {
 _IDEMPOTENCY_KEY = {
     "name": idempotency.HEADER,
     "in": "header",
-    "description": f"For {idempotency.KEPT_FOR.days} days, a repeat with this key gets the first reply.",
+    "description": f"For {StoredReply.KEPT_FOR.days} days, a repeat with this key gets the first reply.",
     "schema": {"type": "string", "minLength": 1, "maxLength": idempotency.KEY_LENGTH},
 }
 _FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}

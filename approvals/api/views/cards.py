@@ -111,7 +111,11 @@ class CardView(PersonView):
     ordering = "sent_at"
 
     def card(self, card_id: UUID) -> Card:
-        return get_object_or_404(Card.objects.select_related("case"), pk=card_id, case__in=access.visible(self.user))
+        return get_object_or_404(Card, pk=card_id, case__in=access.visible(self.user))
+
+    def now(self, card_id: UUID) -> AnyCard:
+        """The card that the caller has just changed."""
+        return self.show(Card.objects.select_related("assignee").get(pk=card_id))
 
     def show(self, card: Card) -> AnyCard:
         head = CardHead(
@@ -184,7 +188,7 @@ class Answer(CardView):
         """
         given = body.answer if isinstance(body, AnswerWithFiles) else body
         answering.answer(self.card(card_id), self.user, given, request.FILES.getlist(FILES))
-        return self.show(self.card(card_id))
+        return self.now(card_id)
 
 
 class Assign(CardView):
@@ -192,7 +196,7 @@ class Assign(CardView):
     def post(self, request: Request, card_id: UUID, body: CardHandover) -> AnyCard:
         """Claim a card, hand it over, or put it back."""
         assigning.assign_card(self.card(card_id), self.user, None if body.to is None else people.named(body.to, "to"))
-        return self.show(self.card(card_id))
+        return self.now(card_id)
 
 
 class Snooze(CardView):
@@ -203,4 +207,4 @@ class Snooze(CardView):
         Snoozing a team's card claims it.
         """
         assigning.snooze(self.card(card_id), self.user, body.until)
-        return self.show(self.card(card_id))
+        return self.now(card_id)

@@ -7,7 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from approvals.accounts.models import StoredReply, Token
-from approvals.api.idempotency import KEPT_FOR
+from approvals.sweep import sweep
 from tests.config.people import account, bearer, client_of
 
 pytestmark = [pytest.mark.django_db, pytest.mark.urls("tests.config.sample_site")]
@@ -50,7 +50,8 @@ def test_files_are_compared_by_content_and_still_reach_the_view():
 def test_keys_belong_to_one_account_and_expire():
     one, other = client_of(account()), client_of(account("sales2"))
     assert post(one, {"name": "a"}).json() != post(other, {"name": "a"}).json()
-    StoredReply.objects.update(at=timezone.now() - KEPT_FOR)
+    StoredReply.objects.update(at=timezone.now() - StoredReply.KEPT_FOR)
+    sweep()
     post(one, {"name": "a"})
     assert (effects(), StoredReply.objects.count()) == (3, 1)
 
