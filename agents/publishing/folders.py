@@ -1,6 +1,7 @@
 """An activity's folder, read into a bundle."""
 
 from importlib import resources
+from importlib.resources.abc import Traversable
 
 from approvals.activities.activity import MANIFEST, MANUAL, PLAN, Bundle
 from approvals.activities.faults import Fault, PublishError
@@ -8,11 +9,15 @@ from approvals.activities.faults import Fault, PublishError
 
 def read(package: str) -> Bundle:
     try:
-        entries = sorted(resources.files(package).iterdir(), key=lambda entry: entry.name)
+        folder = resources.files(package)
     except (ImportError, TypeError) as cause:
         raise PublishError([Fault("__init__.py", 1, f"The package cannot be imported: {cause}")]) from cause
+    return read_folder(folder, package)
+
+
+def read_folder(folder: Traversable, package: str = "") -> Bundle:
     files = {}
-    for entry in entries:
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
         if entry.name in (MANIFEST, PLAN, MANUAL) or entry.name.endswith((".dmn", ".flow")):
             try:
                 files[entry.name] = entry.read_text(encoding="utf-8-sig")

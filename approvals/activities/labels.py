@@ -1,0 +1,30 @@
+"""The texts in an activity's files that people see, and that a catalogue therefore translates."""
+
+from collections.abc import Iterator
+
+from approvals.activities.activity import Activity
+
+
+def of(activity: Activity) -> list[str]:
+    found = (*_in_manifest(activity), *(item.name for item in activity.plan.items.values()), *_in_decisions(activity))
+    return [text for text in dict.fromkeys(found) if text]
+
+
+def _in_manifest(activity: Activity) -> Iterator[str]:
+    manifest = activity.manifest
+    yield from (manifest.label, manifest.description, manifest.input.files)
+    yield from (*manifest.input.labels.values(), *manifest.input.hints.values())
+    for named in (manifest.tools, manifest.deliverables, manifest.judgements, manifest.flags, manifest.ports):
+        yield from (each.label for each in named.values())
+    for criterion in manifest.criteria.values():
+        yield from (criterion.label, criterion.remedy)
+    yield from (phase.label for phase in manifest.phases)
+
+
+def _in_decisions(activity: Activity) -> Iterator[str]:
+    for name, decisions in activity.decisions.items():
+        yield name
+        if table := decisions.table(name):
+            yield from (column.label for column in table.inputs)
+            yield from (column.label for column in table.outputs)
+            yield from (rule.annotation for rule in table.rules)
