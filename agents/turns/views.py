@@ -1,6 +1,5 @@
 """The REST side of a turn, for the product's own workers and for outside agents alike."""
 
-from typing import Annotated, TypeAlias
 from uuid import UUID
 
 from django.conf import settings
@@ -19,10 +18,8 @@ from approvals.api import records
 from approvals.api.records import Record, RecordQuery
 from approvals.api.routes import ApiView, Download, Page, route
 from approvals.cases import access, downloads
-from approvals.cases.outputs import ToolOutput
+from approvals.cases.outputs import TaggedOutput, ToolOutput
 from approvals.models import Case
-
-TaggedOutput: TypeAlias = Annotated[ToolOutput, Field(discriminator="kind")]
 
 
 class OverlayQuery(RecordQuery):

@@ -1,7 +1,6 @@
 """What a case keeps: its trail and its files."""
 
 from datetime import datetime
-from typing import Annotated
 from uuid import UUID
 
 from django.http import HttpResponseBase
@@ -15,7 +14,7 @@ from approvals.cases import downloads, entries
 from approvals.shapes import Shape
 from ledger.models import TrailEntry
 
-AnyEntry = TypeAliasType("AnyEntry", Annotated[entries.Entry, Field(discriminator="kind")])
+AnyEntry = TypeAliasType("AnyEntry", entries.TaggedEntry)
 
 
 class TrailQuery(Paged):
