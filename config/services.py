@@ -16,6 +16,7 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.db import close_old_connections, connections
 
+from approvals.stream.poller import poller
 from config.celery import app
 
 logger = logging.getLogger(__name__)
@@ -48,7 +49,7 @@ class Web(Service):
             server_header=False,
             forwarded_allow_ips=settings.TRUSTED_PROXIES,
             timeout_keep_alive=75,  # longer than a proxy's or a worker's, so that they never write to a closing socket
-            timeout_graceful_shutdown=5,  # a stream never ends by itself
+            timeout_graceful_shutdown=30,
         )
         config.load()
         self._server = uvicorn.Server(config)
@@ -59,6 +60,7 @@ class Web(Service):
 
     def stop(self) -> None:
         self._server.should_exit = True
+        poller.end_streams()
 
 
 class Worker(Service):
