@@ -14,4 +14,4 @@ class SalesConfig(AppConfig):
         register(Inquiry, key=["number"], search=["company", "subject"])
         register(BomLine, key=["inquiry", "line_no"])
         register(BomLayout, key=["company", "signature"])
-        register(CustomerTerms, key=["company"])
+        register(CustomerTerms, key=["company"], upsert=True)

@@ -1,0 +1,62 @@
+"""An inquiry's lines and gaps as files."""
+
+from decimal import Decimal
+from typing import Literal, TypeAlias
+
+from django.utils.translation import gettext
+
+from agents.activities.inquiry.tools import gap_sheet
+from agents.activities.inquiry.tools.draft import LINES, Gap
+from approvals.models import Case
+from ledger import drafts, overlay, spreadsheets
+from ledger.sales.models import BomLine
+
+Kind: TypeAlias = Literal["xlsx", "csv"]
+
+_COLUMNS = (
+    "line_no",
+    "designators",
+    "quantity",
+    "mpn",
+    "manufacturer",
+    "description",
+    "value",
+    "footprint",
+    "supplier_part",
+    "dnp",
+    "by_description",
+    "remark",
+)
+
+
+def lines(case: Case, kind: Kind) -> bytes:
+    """The released lines as they are now, corrections included."""
+    header = [str(BomLine._meta.get_field(name).verbose_name) for name in _COLUMNS]  # type: ignore[union-attr]
+    released = BomLine.objects.filter(inquiry__number=case.first_number, active=True).order_by("line_no")
+    rows = (
+        [_cell(line[name]) if line[name] is not None else line["quantity_text"] for name in _COLUMNS]
+        for line in released.values(*_COLUMNS, "quantity_text").iterator()
+    )
+    return spreadsheets.write_xlsx(header, rows) if kind == "xlsx" else spreadsheets.write_csv(header, rows)
+
+
+def has_gaps(case: Case) -> bool:
+    return not case.finished and drafts.rows(case.draft, LINES).filter(has_gaps=True).exists()
+
+
+def gaps(case: Case) -> bytes:
+    """The gap sheet of the draft, in the customer's language."""
+    needs = {key["line_no"]: names for key, names in drafts.rows(case.draft, LINES).values_list("key", "gaps")}
+    found = [
+        Gap(line, needs[line["line_no"]]) for line in drafts.values(case.draft, LINES) if needs.get(line["line_no"])
+    ]
+    inquiry = overlay.get(case.draft, "sales.inquiry", {"number": case.first_number})
+    company = overlay.get(case.draft, "crm.company", {"name": inquiry.values["company"]}) if inquiry else None
+    return gap_sheet.write(case.number, company.values["language"] if company else "en", found)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return gettext("Yes") if value else ""
+    # Without the column's trailing zeros, and without an exponent.
+    return Decimal(f"{value.normalize():f}") if isinstance(value, Decimal) else value
