@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
@@ -162,7 +163,7 @@ def test_a_key_has_one_text_however_it_is_spelt():
 def test_keys_nest(own_dictionary):
     table = dictionary.register(Inquiry, key=["company"])
     assert table.key_label({"company": "Acme"}) == "Acme"
-    table = dictionary.Table("x.y", Inquiry, ("contact",), False, False, (), ())
+    table = replace(table, key=("contact",))
     key = table.clean_key({"contact": {"name": "Buyer", "company": "Acme"}})
     assert table.key_text({"contact": {"name": "Buyer", "company": "Acme"}}) == table.key_text(key)
     assert table.key_label(key) == "Acme / Buyer"
