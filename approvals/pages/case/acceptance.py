@@ -1,0 +1,82 @@
+"""The acceptance card: what would change, what is doubtful, why the gate passed, and who must still accept."""
+
+from itertools import zip_longest
+from typing import Any
+
+from django.http import QueryDict
+
+from approvals import cmmn
+from approvals.cards.bodies import AcceptanceBody, CardField
+from approvals.cases import access
+from approvals.cases.plan import label
+from approvals.models import Card
+from approvals.pages.case import changes, controls, grid, plan, summaries
+from approvals.pages.case.exchange import Reading, Refused
+from ledger import dictionary
+from ledger.messages import msg
+
+_COMMENT = CardField(key="comment", label=msg("What is wrong?"), type="long_text")
+
+
+def present(work: Reading, card: Card, body: AcceptanceBody, refused: Refused | None) -> dict[str, Any]:
+    rejecting = bool(refused and refused.posted.get("verdict") == "reject")
+    accepting = refused if refused and not rejecting else None
+    can_answer = access.can_answer(work.user, card)
+    tables = changes.summary(work)
+    proposed = [option.value for option in body.options if option.recommended]
+    columns = {
+        each.key: dictionary.table(each.target.address).columns[each.target.field]
+        for each in body.fields
+        if each.target
+    }
+    drawn = controls.with_references(work, controls.draw(body.fields, str(card.pk), accepting), columns)
+    # An approver who edits would become a preparer, and could no longer accept.
+    edits_and_accepts = can_answer and not body.policy.separation
+    return {
+        "tables": [(each, grid.record(work, each.table) if each.count.rows == 1 else None) for each in tables],
+        "head": _head(tables),
+        "doubtful": [each for each in tables if each.count.doubtful],
+        "late_file": work.case.events.filter(seq__gt=work.case.delivered_event).exclude(files=[]).exists(),
+        "fields": [
+            (field, control, summaries.value_of(field, field.value))
+            for field, control in zip(body.fields, drawn, strict=True)
+        ],
+        "edits_and_accepts": edits_and_accepts,
+        "edits_only": work.may_edit and not can_answer,
+        "ports": (accepting and accepting.posted.getlist("ports")) or proposed,
+        "port_input": "radio" if len(proposed) == 1 else "checkbox",
+        "seats": list(zip_longest(body.policy.seats, body.accepted_by)),
+        "releases": len(body.accepted_by) + 1 == len(body.policy.seats),
+        "barred": work.user.pk in access.barred_from_accepting(work.case),
+        "rejecting": rejecting,
+        "rejection": controls.grouped(
+            controls.draw([_COMMENT, *redo_fields(work)], f"{card.pk}-no", refused if rejecting else None)
+        ),
+    }
+
+
+def redo_fields(work: Reading, ticked: str = "") -> list[CardField]:
+    return [
+        CardField(
+            key=f"redo.{index}", label=label(item), type="boolean", value=item.id == ticked, group=msg("Steps to redo")
+        )
+        for index, item in _numbered(work)
+    ]
+
+
+def items_to_redo(work: Reading, posted: QueryDict) -> list[str]:
+    return [item.id for index, item in _numbered(work) if f"field.redo.{index}" in posted]
+
+
+def _numbered(work: Reading) -> list[tuple[int, cmmn.Item]]:
+    """An item's id need not be a valid key of a field, so it goes by its place in the plan."""
+    offered = plan.redoable(work)
+    return [(index, item) for index, item in enumerate(work.activity.plan.items.values()) if item in offered]
+
+
+def _head(tables: list[changes.TableChanges]) -> changes.TableChanges | None:
+    """The record that the longest table's rows belong to."""
+    longest = max(tables, key=lambda each: each.count.rows, default=None)
+    parents = {column.target for column in longest.table.key_columns} if longest else set()
+    singles = [each for each in tables if each.count.rows == 1]
+    return next((each for each in singles if each.table.address in parents), singles[-1] if singles else None)

@@ -1,0 +1,129 @@
+"""Opening, answering, claiming, handing over and snoozing a card."""
+
+from datetime import datetime, time, timedelta
+from typing import assert_never
+from uuid import UUID
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import trigger_client_event
+from pydantic import ValidationError
+
+from approvals.cards import answering
+from approvals.cards.bodies import AcceptanceBody, AskBody, DecideBody, EntryBody, ExecutionBody, ToolApprovalBody
+from approvals.cases import assigning, editing
+from approvals.models import Card
+from approvals.pages.case import acceptance, cards, controls, exchange, page, summaries
+from approvals.pages.case.exchange import Reading, Refused
+from approvals.shapes import Values
+from ledger.refusals import RefusalError
+
+_SNOOZE_DAYS = ("0", "1", "3", "7")
+
+
+@require_safe
+def open_card(request: HttpRequest, card_id: UUID) -> HttpResponse:
+    """A link only ever opens a card."""
+    work, card = exchange.card_of(request, card_id)
+    if card.is_open:
+        return redirect(card)
+    if card.answered_by:
+        messages.info(request, _("%(who)s has already answered this card.") % {"who": card.answered_by})
+    elif not work.open_cards:
+        messages.info(request, _("This card is no longer open: the case has moved on."))
+    return redirect(work.case)
+
+
+@require_POST
+def answer(request: HttpRequest, card_id: UUID) -> HttpResponse:
+    work, card = exchange.card_of(request, card_id)
+    was_open = card.is_open
+    try:
+        _send(request, work, card)
+    except ValidationError as malformed:
+        raise BadRequest from malformed
+    except RefusalError as refusal:
+        work, card = exchange.card_of(request, card_id)
+        # The second half of a double click finds its own answer.
+        if card.answered_by != work.user.username or (was_open and refusal.code != "stale"):
+            return _refuse(request, work, card, Refused(request.POST, refusal))
+    if not exchange.is_htmx(request):
+        return exchange.done(request, work.case)
+    card.refresh_from_db()
+    context = {"card": card, "outcome": summaries.outcome(card) if card.answered_by else _("Saved")}
+    return trigger_client_event(render(request, "cards/answered.html", context), "case-changed", after="swap")
+
+
+@require_POST
+def assign(request: HttpRequest, card_id: UUID) -> HttpResponse:
+    work, card = exchange.card_of(request, card_id)
+    name = request.POST.get("to", "")
+    assigning.assign_card(card, work.user, get_object_or_404(User, username=name) if name else None)
+    return exchange.done(request, work.case)
+
+
+@require_POST
+def snooze(request: HttpRequest, card_id: UUID) -> HttpResponse:
+    """Until the start of a later day. No days at all ends a snooze."""
+    work, card = exchange.card_of(request, card_id)
+    if (days := request.POST.get("days")) not in _SNOOZE_DAYS:
+        raise BadRequest
+    day = timezone.localdate() + timedelta(days=int(days))
+    assigning.snooze(card, work.user, None if days == "0" else timezone.make_aware(datetime.combine(day, time.min)))
+    return exchange.done(request, work.case)
+
+
+def _send(request: HttpRequest, work: Reading, card: Card) -> None:
+    body = card.content
+    if isinstance(body, AcceptanceBody) and "save" in request.POST:
+        editing.edit_fields(work.case.pk, work.user, controls.changed(body.fields, request.POST))
+    else:
+        answering.answer(card, work.user, _given(work, card, request.POST), request.FILES.getlist("files"))
+
+
+def _given(work: Reading, card: Card, posted: QueryDict) -> Values:
+    """The form as the answer that its kind of card takes."""
+    body = card.content
+    match body:
+        case AskBody() | EntryBody():
+            return {"values": controls.changed(body.fields, posted)}
+        case DecideBody():
+            return {"option": posted.get("option", ""), "reason": controls.typed(posted, "reason")}
+        case ExecutionBody():
+            verdicts = {name: controls.typed(posted, f"verdict.{name}") for name in body.judgements}
+            return {
+                "outcome": posted.get("outcome"),
+                "note": controls.typed(posted, "note"),
+                "verdicts": {name: verdict == "yes" for name, verdict in verdicts.items() if verdict},
+            }
+        case ToolApprovalBody():
+            return {"verdict": posted.get("verdict"), "comment": controls.typed(posted, "comment")}
+        case AcceptanceBody():
+            return {"verdict": posted.get("verdict"), **_verdict(work, body, posted)}
+        case _:
+            assert_never(body)
+
+
+def _verdict(work: Reading, body: AcceptanceBody, posted: QueryDict) -> Values:
+    if posted.get("verdict") == "reject":
+        return {"comment": controls.typed(posted, "comment"), "items": acceptance.items_to_redo(work, posted)}
+    if "edits" not in posted:
+        return {"digest": posted.get("digest", "")}
+    values = controls.changed(body.fields, posted)
+    return {"digest": posted.get("digest", ""), "values": values, "ports": posted.getlist("ports")}
+
+
+def _refuse(request: HttpRequest, work: Reading, card: Card, refused: Refused) -> HttpResponse:
+    """The card comes back as it was filled in, even if it has closed meanwhile, so that nothing typed is lost."""
+    shown = cards.present(work, card, refused)
+    if not exchange.is_htmx(request):
+        return page.whole(request, work, status=exchange.status(refused), refused_card=shown)
+    context = {"work": work, "case": work.case, "place": exchange.place(request), "shown": shown}
+    reply = render(request, shown["template"], context, status=exchange.status(refused))
+    return reply if card.is_open else trigger_client_event(reply, "case-changed", after="swap")

@@ -1,0 +1,143 @@
+"""Rows of a draft as a page shows them: each value with its author, its source and what it replaces."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import assert_never
+
+from django.utils.translation import gettext as _
+
+from approvals.cases.work import HARNESS, Casework
+from approvals.pages.case import changes
+from approvals.pages.case.wording import is_sentences, said, shown
+from approvals.shapes import Values
+from ledger import stored
+from ledger.cells import Author, Source
+from ledger.dictionary import Column, Table
+from ledger.models import DraftRow
+
+
+@dataclass(frozen=True)
+class ShownCell:
+    """`before` is None unless the cell changes a released value. `caption` names the record that it refers to."""
+
+    column: Column
+    text: str
+    caption: str
+    before: str | None
+    author: Author | None
+    source: Source | None
+    missing: bool
+    sentences: bool
+
+    @property
+    def telling(self) -> bool:
+        """Whether leaving the cell out would hide something."""
+        blank = not self.text or (self.column.kind == "boolean" and self.text == shown(self.column.default))
+        return not blank or self.missing or self.before is not None
+
+    @property
+    def numeric(self) -> bool:
+        return self.column.kind in ("integer", "decimal")
+
+    @property
+    def writer(self) -> str:
+        return _writer(self.author) if self.author else _("Not written by this case")
+
+    @property
+    def place(self) -> str:
+        source = self.source
+        if source is None:
+            return ""
+        if source.row and source.column:
+            return _("row %(row)s, column %(column)s") % {"row": source.row, "column": source.column}
+        return _("row %(row)s") % {"row": source.row} if source.row else source.column or _("from a file")
+
+
+@dataclass(frozen=True)
+class ShownRow:
+    pk: int
+    label: str
+    values: Values
+    effect: changes.Effect
+    doubtful: bool
+    gaps: list[str]
+    cells: list[ShownCell]
+
+    @property
+    def doubts(self) -> list[str]:
+        return [cell.text for cell in self.cells if cell.sentences]
+
+
+def show(work: Casework, table: Table, rows: Sequence[DraftRow], names: Sequence[str]) -> list[ShownRow]:
+    """The queries do not grow with the rows."""
+    released = stored.released(table, (row.key for row in rows if not row.is_new))
+    values = [stored.overlaid(table, row.values, released.get(row.key_text)) for row in rows]
+    columns = [table.columns[name] for name in names]
+    captions = {column.name: _captions(work, column, values) for column in columns}
+    key = own_key(work, table)
+    return [
+        ShownRow(
+            pk=row.pk,
+            label=" / ".join(shown(row.key[column.name], column) for column in key),
+            values=whole,
+            effect=changes.effect(row.values, row.base),
+            doubtful=row.doubtful,
+            gaps=[said(table.columns[gap].label) if gap in table.columns else gap for gap in row.gaps],
+            cells=[_cell(row, column, whole[column.name], captions[column.name]) for column in columns],
+        )
+        for row, whole in zip(rows, values, strict=True)
+    ]
+
+
+def own_key(work: Casework, table: Table) -> Sequence[Column]:
+    """The part of the key that tells this case's rows apart."""
+    fixed = work.manifest.tables[table.address].fixed
+    return [column for column in table.key_columns if column.name not in fixed] or table.key_columns
+
+
+def caption_column(table: Table) -> Column | None:
+    """The column that says in words which record a code stands for."""
+    return next((each for each in table.search_columns if each.required and each.name not in table.key), None)
+
+
+def _captions(work: Casework, column: Column, rows: list[Values]) -> dict[str, str]:
+    target = column.referenced
+    if not (target and len(target.key_leaves) == 1 and (caption := caption_column(target)) and caption.kind == "text"):
+        return {}
+    references = {row[column.name] for row in rows} - {None}
+    keys = {target.key_text(key): key for key in map(target.key_of, references)}
+    found = {text: row.values for text, row in stored.released(target, keys.values()).items()}
+    if target.address in work.case.draft.revisions:
+        for text, row in stored.drafted(work.case.draft, target.address, keys).items():
+            found[text] = found.get(text, {}) | row.values
+    return {target.key_label(values): values.get(caption.name, "") for values in found.values()}
+
+
+def _cell(row: DraftRow, column: Column, value: object, captions: dict[str, str]) -> ShownCell:
+    written, text = row.cell(column.name), shown(value, column)
+    return ShownCell(
+        column=column,
+        text=text,
+        caption=captions.get(text, ""),
+        before=shown(written.base, column) if written and not row.is_new and written.base != value else None,
+        author=written.author if written else None,
+        source=written.source if written else None,
+        missing=column.name in row.gaps,
+        sentences=is_sentences(value),
+    )
+
+
+def _writer(author: Author) -> str:
+    match author.kind:
+        case "person":
+            return _("Entered by %(name)s") % {"name": author.name}
+        case "model":
+            return _("Written by the model %(name)s") % {"name": author.name}
+        case "tool":
+            return (
+                _("Set by the case")
+                if author.name == HARNESS
+                else _("Written by code (%(name)s)") % {"name": author.name}
+            )
+        case _:
+            assert_never(author.kind)

@@ -1,0 +1,91 @@
+"""What every view of a case shares: finding it for the signed-in person, and replying to htmx or to a plain form."""
+
+from http import HTTPStatus
+from typing import Any, NamedTuple, cast
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django_htmx.http import trigger_client_event
+
+from approvals.api.problems import status_of
+from approvals.cases import access
+from approvals.cases.work import Casework
+from approvals.models import Card, Case
+from ledger.models import TrailEntry
+from ledger.refusals import RefusalError
+
+# The parts of the query that say what the panel shows.
+_PLACE = ("panel", "table", "q", "show", "page", "file", "sheet")
+
+
+class Refused(NamedTuple):
+    """A form as it was sent, and why it was not taken."""
+
+    posted: QueryDict
+    refusal: RefusalError
+
+
+class Reading(Casework):
+    """A case as one signed-in person sees it. `position` is the number of its trail's last entry."""
+
+    def __init__(self, case: Case, user: User, position: int) -> None:
+        super().__init__(case, user)
+        self.user = user
+        self.position = position
+        self.works_on = access.works_on(user, case)
+        self.takes_part = access.takes_part(user, case)
+        self.owns = case.owner_id == user.pk
+        self.may_edit = self.works_on and not case.finished
+        self.may_steer = self.may_edit and not case.submission
+
+
+def reading(request: HttpRequest, case_id: UUID) -> Reading:
+    user = cast(User, request.user)
+    # Read before the case, so that a stream which goes on from this entry misses nothing.
+    position = TrailEntry.objects.filter(chain=str(case_id)).order_by("-seq").values_list("seq", flat=True).first()
+    case = get_object_or_404(access.visible(user).select_related("draft", "owner"), pk=case_id)
+    return Reading(case, user, position or 0)
+
+
+def card_of(request: HttpRequest, card_id: UUID) -> tuple[Reading, Card]:
+    card = get_object_or_404(Card.objects.select_related("assignee"), pk=card_id)
+    work = reading(request, card.case_id)
+    card.case = work.case
+    return work, card
+
+
+def is_htmx(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
+
+
+def place(request: HttpRequest) -> QueryDict:
+    """Where in the panels the person is, so that a plain form can lead back there."""
+    query = QueryDict(mutable=True)
+    query.update({name: request.GET[name] for name in _PLACE if request.GET.get(name)})
+    return query
+
+
+def back(request: HttpRequest, case: Case) -> str:
+    query = place(request).urlencode()
+    return case.get_absolute_url() + (f"?{query}" if query else "")
+
+
+def done(request: HttpRequest, case: Case) -> HttpResponse:
+    if is_htmx(request):
+        return trigger_client_event(HttpResponse(status=HTTPStatus.NO_CONTENT), "case-changed")
+    return redirect(back(request, case))
+
+
+def status(refused: Refused | None) -> HTTPStatus:
+    return status_of(refused.refusal) if refused else HTTPStatus.OK
+
+
+def sheet(
+    request: HttpRequest, case: Case, template: str, context: dict[str, Any], refused: Refused | None = None
+) -> HttpResponse:
+    """A form or a detail that opens over the case page or, without JavaScript, as a page of its own."""
+    frame = "case/sheets/dialog.html" if is_htmx(request) else "case/sheets/page.html"
+    shared = {"frame": frame, "case": case, "back": back(request, case), "refused": refused}
+    return render(request, f"case/sheets/{template}.html", shared | context, status=status(refused))

@@ -1,0 +1,85 @@
+"""A case's trail, as the conversation and as the whole record."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import QueryDict
+from django.utils.translation import gettext as _
+
+from approvals.cases import entries
+from approvals.cases.work import HARNESS, Casework
+from approvals.models import Case
+from approvals.pages.case import lines
+from approvals.pages.case.wording import said
+from ledger.models import TrailEntry
+
+_MOST_SHOWN = 60
+_PAGE_SIZE = 50
+_SPOKEN = ("opened", "turn", "card_answered", "assigned", "file", "note", "edited", "rebased", "released", "budget")
+_NOTABLE = (
+    Q(kind__in=[*_SPOKEN, "judged", "refused", "card_voided"])
+    | Q(kind="action", data__fate="refused")
+    | Q(kind="status", data__status__in=[Case.Status.BLOCKED, Case.Status.FINISHED])
+    | Q(kind="call", data__state__in=["succeeded", "failed", "unknown"])
+)
+
+
+class Moment(NamedTuple):
+    row: TrailEntry
+    entry: entries.Entry
+    line: lines.Line
+
+    @property
+    def who(self) -> str:
+        return _("Agent") if self.row.actor == HARNESS else self.row.actor
+
+
+def conversation(work: Casework) -> dict[str, Any]:
+    """What people would want to be told, newest first."""
+    rows = list(_trail(work.case).filter(_NOTABLE)[: _MOST_SHOWN + 1])
+    moments = [each for each in _moments(work, rows[:_MOST_SHOWN]) if _worth_telling(work, each)]
+    return {"moments": moments, "more_moments": len(rows) > _MOST_SHOWN}
+
+
+def latest_view(case: Case) -> str | None:
+    """The panel that the latest narration to name one asks for."""
+    says = _trail(case).filter(kind="turn").values_list("data__say", flat=True)[:_MOST_SHOWN]
+    return next((say["view"] for say in says if say and say["view"]), None)
+
+
+def panel(work: Casework, query: QueryDict) -> dict[str, Any]:
+    page = Paginator(_trail(work.case), _PAGE_SIZE).get_page(query.get("page"))
+    return {"page": page, "entries": _moments(work, page)}
+
+
+def _trail(case: Case) -> QuerySet[TrailEntry]:
+    return TrailEntry.objects.filter(chain=str(case.pk)).order_by("-seq")
+
+
+def _moments(work: Casework, rows: Iterable[TrailEntry]) -> list[Moment]:
+    read = [(row, entries.read(row.kind, row.data)) for row in rows]
+    named = [row.data["card"] for row, _entry in read if row.kind.startswith("card_")]
+    cards = {str(card.pk): card for card in work.case.cards.filter(pk__in=named)}
+    return [Moment(row, entry, lines.describe(work, entry, cards)) for row, entry in read]
+
+
+def _worth_telling(work: Casework, moment: Moment) -> bool:
+    match entry := moment.entry:
+        case entries.TurnTaken():
+            return bool(entry.say and said(entry.say.text))
+        case entries.Refused():
+            # A slip in a form was shown beside its field.
+            return entry.code != "invalid"
+        case entries.StatusChanged():
+            return bool(entry.reason)
+        case entries.CallChanged():
+            # The narration tells of what went well inside the case.
+            tool = work.manifest.tools.get(entry.tool)
+            return bool(moment.line.tone or (tool and tool.touches_world))
+        case entries.CardVoided():
+            # Each edit replaces the acceptance card.
+            return not work.case.finished and moment.line.card is not None and moment.line.card.kind != "acceptance"
+        case _:
+            return True

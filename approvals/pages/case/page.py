@@ -1,0 +1,112 @@
+"""The case page: cards and conversation on one side, a panel on the other."""
+
+from http import HTTPStatus
+from typing import Any, Literal, TypeAlias, assert_never
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_safe
+from django_htmx.http import replace_url
+
+from approvals.activities import extensions
+from approvals.cases import lights, navigation
+from approvals.cases.standing import Progress
+from approvals.models import Card, Case
+from approvals.pages.case import cards, conflicts, decisions, documents, exchange, grid, history, plan, ways
+from approvals.pages.case.exchange import Reading
+from ledger.messages import Text
+
+Panel: TypeAlias = Literal["plan", "draft", "documents", "decisions", "trail"]
+
+_PANELS: dict[Panel, tuple[str, object]] = {
+    "plan": ("git-branch", _("Plan")),
+    "draft": ("table", _("Draft")),
+    "documents": ("file", _("Documents")),
+    "decisions": ("list-check", _("Decisions")),
+    "trail": ("history", _("Trail")),
+}
+
+
+@require_safe
+def case(request: HttpRequest, case_id: UUID) -> HttpResponse:
+    work = exchange.reading(request, case_id)
+    if request.headers.get("HX-Target") in ("panel", "grid"):
+        reply = render(request, "case/panel.html", _shared(request, work) | _panel(work, exchange.place(request)))
+        return replace_url(reply, exchange.back(request, work.case))
+    return whole(request, work)
+
+
+def whole(
+    request: HttpRequest, work: Reading, status: int = HTTPStatus.OK, refused_card: dict[str, Any] | None = None
+) -> HttpResponse:
+    case, offered = work.case, ways.offered(work)
+    shown = [refused_card] if refused_card else []
+    shown += [
+        cards.present(work, card) for card in work.open_cards if not (refused_card and refused_card["card"] == card)
+    ]
+    context = {
+        "progress": Progress.model_validate(case.phase) if case.phase else None,
+        "links": extensions.case_links(case, work.user),
+        "corrections": case.corrections.order_by("opened_at") if case.released else [],
+        "ways": offered,
+        "ways_out": ways.out_of_block(work, offered),
+        "cards": shown,
+        "awaited": [] if shown or case.status != Case.Status.AWAITING else _awaited(work),
+        "conflicts": conflicts.present(work) if case.block == Case.Block.CONFLICT and not case.finished else None,
+        **history.conversation(work),
+        **_panel(work, exchange.place(request)),
+    }
+    return render(request, "case/page.html", _shared(request, work) | context, status=status)
+
+
+def _shared(request: HttpRequest, work: Reading) -> dict[str, Any]:
+    return {"work": work, "case": work.case, "place": exchange.place(request)}
+
+
+def _awaited(work: Reading) -> list[Text]:
+    return navigation.navigate(work, lights.enabled_set(work)).awaited
+
+
+def _panel(work: Reading, query: QueryDict) -> dict[str, Any]:
+    offered = {name: look for name, look in _PANELS.items() if name != "decisions" or work.activity.decisions}
+    wanted = query.get("panel") or _fitting(work)
+    name = next((each for each in offered if each == wanted), "plan")
+    content = _content(work, name, query)
+    # The panel's own links stay with what it shows, though the query may have left that to the default.
+    here = query.copy()
+    for key, value in {"panel": name, **content.get("pinned", {})}.items():
+        here[key] = value
+    return {
+        "here": here,
+        "panels": offered,
+        "panel_name": name,
+        "panel_template": f"case/panels/{name}.html",
+        "panel": content,
+    }
+
+
+def _fitting(work: Reading) -> str | None:
+    """Until the person picks a panel, it is the one that goes with what they are asked, or else the agent's choice."""
+    if documents.beside_card(work):
+        return "documents"
+    if work.case.submission or work.case.released or any(card.kind == Card.Kind.EXECUTION for card in work.open_cards):
+        return "draft"
+    return history.latest_view(work.case)
+
+
+def _content(work: Reading, name: Panel, query: QueryDict) -> dict[str, Any]:
+    match name:
+        case "plan":
+            return plan.panel(work)
+        case "draft":
+            return grid.panel(work, query)
+        case "documents":
+            return documents.panel(work, query)
+        case "decisions":
+            return decisions.panel(work)
+        case "trail":
+            return history.panel(work, query)
+        case _:
+            assert_never(name)

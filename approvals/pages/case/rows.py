@@ -1,0 +1,140 @@
+"""One row of the draft: where its values came from, and correcting, adding or withdrawing it."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods, require_safe
+
+from approvals.cards import fields
+from approvals.cards.answers import RowPatch
+from approvals.cards.bodies import CardField
+from approvals.cases import access, editing, rows
+from approvals.pages.case import cells, controls, exchange, previews
+from approvals.pages.case.exchange import Reading, Refused
+from approvals.pages.case.wording import shown
+from approvals.shapes import Values
+from ledger import dictionary, drafts, overlay, stored
+from ledger.dictionary import Column, Table
+from ledger.messages import msg
+from ledger.models import DraftRow
+from ledger.refusals import RefusalError, StaleError
+
+_SUGGESTIONS = 30
+
+
+@require_http_methods(["GET", "POST"])
+def row(request: HttpRequest, case_id: UUID, row_id: int) -> HttpResponse:
+    work, refused = exchange.reading(request, case_id), None
+    drafted = work.case.draft.rows.filter(pk=row_id).first()
+    if drafted is None:
+        raise StaleError(msg("This row is no longer in the draft."))
+    table = dictionary.table(drafted.address)
+    [seen] = cells.show(work, table, [drafted], [*table.columns])
+    editable = [each for each in _fields(work, table, seen.values) if each.key not in table.key]
+    if request.method == "POST":
+        try:
+            _change(request, work, table, drafted, editable)
+            return exchange.done(request, work.case)
+        except RefusalError as refusal:
+            refused = Refused(request.POST, refusal)
+    drawn = controls.draw(editable if work.may_edit else [], "row", refused)
+    by_key = {each.key: each for each in controls.with_references(work, drawn, table.columns, seen.values)}
+    chosen = next((cell for cell in seen.cells if cell.column.name == request.GET.get("cell")), None)
+    context = {
+        "work": work,
+        "table": table,
+        "row": seen,
+        "cells": [(cell, by_key.get(cell.column.name)) for cell in seen.cells],
+        "chosen": chosen,
+        "source": _source(work, seen, chosen),
+    }
+    return exchange.sheet(request, work.case, "row", context, refused)
+
+
+@require_http_methods(["GET", "POST"])
+def new_row(request: HttpRequest, case_id: UUID, address: str) -> HttpResponse:
+    work, refused = exchange.reading(request, case_id), None
+    table = writable(work, address)
+    offered = _fields(work, table, {**table.defaults, **_next_key(work, table)})
+    if request.method == "POST":
+        try:
+            _add(request, work, table, offered)
+            return exchange.done(request, work.case)
+        except RefusalError as refusal:
+            refused = Refused(request.POST, refusal)
+    drawn = controls.with_references(work, controls.draw(offered, "row", refused), table.columns)
+    return exchange.sheet(request, work.case, "new_row", {"table": table, "controls": drawn}, refused)
+
+
+@require_safe
+def suggestions(request: HttpRequest, case_id: UUID, address: str) -> HttpResponse:
+    """The options of a reference's `<datalist>`."""
+    work = exchange.reading(request, case_id)
+    access.require_table_of_case(work.case, address)
+    table = dictionary.table(address)
+    caption = cells.caption_column(table)
+    where = {"active": True} if "active" in table.columns else {}
+    found = overlay.read(work.case.draft, address, where=where, search=request.GET.get("q", ""), limit=_SUGGESTIONS)
+    options = [
+        (table.key_label(each.key), shown(each.values[caption.name], caption) if caption else "")
+        for each in found.records
+    ]
+    return render(request, "case/suggestions.html", {"options": options})
+
+
+def writable(work: Reading, address: str) -> Table:
+    if address not in work.manifest.tables:
+        raise Http404
+    return dictionary.table(address)
+
+
+def typeable(work: Reading, table: Table) -> list[Column]:
+    """The columns that a person fills in. Optional JSON is code's own."""
+    fixed = work.manifest.tables[table.address].fixed
+    return [
+        each for each in table.columns.values() if each.name not in fixed and (each.kind != "json" or each.required)
+    ]
+
+
+def _fields(work: Reading, table: Table, values: Values) -> list[CardField]:
+    return [fields.of_column(column, column.name, values[column.name]) for column in typeable(work, table)]
+
+
+def _change(request: HttpRequest, work: Reading, table: Table, drafted: DraftRow, editable: list[CardField]) -> None:
+    if "withdraw" in request.POST:
+        editing.withdraw(work.case.pk, work.user, table.address, [drafted.key], controls.typed(request.POST, "-reason"))
+    elif given := controls.changed(editable, request.POST):
+        patch = fields.clean([each for each in editable if each.key in given], given, table.columns)
+        editing.amend(work.case.pk, work.user, table.address, [RowPatch(key=drafted.key, patch=patch)])
+
+
+def _add(request: HttpRequest, work: Reading, table: Table, offered: list[CardField]) -> None:
+    given = controls.changed(offered, request.POST)
+    values = fields.clean(offered, given, table.columns)
+    own_key = {name: values[name] for name in table.key if name in values}
+    [key] = rows.keys(work, table.address, [own_key])
+    if stored.drafted(work.case.draft, table.address, [table.key_text(key)]):
+        problem = msg("The draft already has this row. Open it to correct it.")
+        raise RefusalError(problem, code="invalid", fields=dict.fromkeys(own_key, problem))
+    patch = {name: values[name] for name in given if name not in table.key}
+    editing.amend(work.case.pk, work.user, table.address, [RowPatch(key=key, patch=patch)])
+
+
+def _next_key(work: Reading, table: Table) -> Values:
+    """A numbered row goes on from the highest number, under the same parent."""
+    number = next((column.name for column in table.key_columns if column.kind == "integer"), None)
+    if number is None:
+        return {}
+    last = max(drafts.keys(work.case.draft, table.address), key=lambda key: key[number], default={number: 0})
+    return last | {number: last[number] + 1}
+
+
+def _source(work: Reading, seen: cells.ShownRow, chosen: cells.ShownCell | None) -> dict[str, Any] | None:
+    """The file's rows around the chosen cell or, if that has no source, around the rest of its row."""
+    sources = [cell.source for cell in ([chosen] if chosen else []) + seen.cells if cell.source]
+    if not sources:
+        return None
+    marked = sources[0].column if chosen and chosen.source else ""
+    return previews.excerpt(work.case, sources[0], marked)

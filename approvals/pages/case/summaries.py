@@ -1,0 +1,71 @@
+"""An answered card, in short."""
+
+from typing import Any, assert_never
+
+from django.utils.translation import gettext as _
+
+from approvals.cards.bodies import (
+    AcceptanceBody,
+    AskBody,
+    CardField,
+    DecideBody,
+    EntryBody,
+    ExecutionBody,
+    ToolApprovalBody,
+)
+from approvals.models import Card
+from approvals.pages.case.wording import said, shown
+from ledger.messages import msg
+
+BUDGET = {
+    "turns": msg("Turns"),
+    "model_calls": msg("Model calls"),
+    "tokens": msg("Tokens"),
+    "seconds": msg("Active seconds"),
+}
+
+
+def outcome(card: Card) -> str:
+    body, answer = card.content, card.answer or {}
+    match body:
+        case AskBody():
+            return _("Answered")
+        case EntryBody():
+            return _("Entered")
+        case DecideBody():
+            return next(said(option.label) for option in body.options if option.value == answer["option"])
+        case ExecutionBody():
+            outcomes = {"done": _("Done"), "hand_back": _("Handed back"), "set_aside": _("Set aside")}
+            return outcomes[answer["outcome"]]
+        case AcceptanceBody():
+            return _("Accepted") if agreed(card) else _("Rejected")
+        case ToolApprovalBody():
+            return _("Approved") if agreed(card) else _("Denied")
+        case _:
+            assert_never(body)
+
+
+def agreed(card: Card) -> bool:
+    return (card.answer or {}).get("verdict") not in ("reject", "deny")
+
+
+def remark(card: Card) -> str:
+    """The person's own words."""
+    answer = card.answer or {}
+    return str(answer.get("comment") or answer.get("reason") or answer.get("note") or "")
+
+
+def values(card: Card) -> list[tuple[str, str]]:
+    """What was filled in, without the blanks."""
+    body, given = card.content, (card.answer or {}).get("values", {})
+    if not isinstance(body, AskBody | EntryBody):
+        return []
+    filled = (field for field in body.fields if field.type != "file" and given.get(field.key) not in (None, "", False))
+    return [
+        (" · ".join(filter(None, map(said, (each.group, each.label)))), value_of(each, given[each.key]))
+        for each in filled
+    ]
+
+
+def value_of(field: CardField, value: Any) -> str:
+    return next((said(option.label) for option in field.options if option.value == value), shown(value))

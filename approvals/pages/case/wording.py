@@ -1,0 +1,51 @@
+"""Stored sentences and values as a reader sees them."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from django.utils.translation import gettext
+from pydantic import ValidationError
+
+from ledger.dictionary import Column, Table
+from ledger.messages import Message, Text, render
+
+
+def said(text: Text) -> str:
+    return render(text, gettext)
+
+
+def shown(value: Any, column: Column | None = None) -> str:
+    """A value in JSON form, or a message, in words."""
+    if value is None:
+        return ""
+    if isinstance(value, Message):
+        return said(value)
+    if isinstance(value, bool):
+        return gettext("Yes") if value else gettext("No")
+    if column and column.choices:
+        return said(dict(column.choices).get(value, str(value)))
+    if column and column.referenced:
+        return column.referenced.key_label(column.referenced.key_of(value))
+    if isinstance(value, list):
+        return (" " if is_sentences(value) else ", ").join(map(_item, value))
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else str(value)
+
+
+def is_sentences(value: Any) -> bool:
+    """Whether a value is a list of stored messages, such as the doubts about a row."""
+    return isinstance(value, list) and bool(value) and all(_message(each) for each in value)
+
+
+def plural(table: Table) -> str:
+    return str(table.model._meta.verbose_name_plural)
+
+
+def _item(value: Any) -> str:
+    return said(_message(value) or shown(value))
+
+
+def _message(value: Any) -> Message | None:
+    with suppress(ValidationError):
+        return Message.model_validate(value) if isinstance(value, dict) and "params" in value else None
+    return None

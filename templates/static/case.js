@@ -1,0 +1,79 @@
+// The case page's conveniences: the sheet, focus after a refusal, upload progress, selection and suggestions.
+"use strict";
+
+(() => {
+  const sheet = document.getElementById("sheet");
+  const on = (name, listener, options) => document.addEventListener(name, listener, options);
+  const FIELD = "input:not([type=hidden]), textarea, select";
+
+  document.documentElement.classList.add("scripted");
+
+  // A card may be replaced between the two halves of a double click, and the second must not answer its successor.
+  on("click", (event) => {
+    if (event.detail > 1 && event.target.closest("form[method=post] button")) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  }, { capture: true });
+
+  on("click", (event) => {
+    const { target } = event;
+    if (target.closest("[data-close]")) {
+      event.preventDefault();
+      sheet.close();
+    }
+    if (target.closest("[data-discard]")) {
+      target.closest("article").remove();
+      document.getElementById("cards").focus();
+    }
+    if (target.matches("[data-pick-all]")) {
+      for (const box of document.querySelectorAll("[form=selection]")) box.checked = target.checked;
+    }
+  });
+
+  on("htmx:beforeRequest", ({ detail: { elt } }) => elt.closest("details.menu")?.removeAttribute("open"));
+
+  on("htmx:afterSwap", ({ target, detail }) => {
+    const opening = target === sheet && !sheet.open;
+    if (opening) sheet.showModal();
+    target.querySelector("td.marked")?.scrollIntoView({ block: "nearest", inline: "center" });
+    if (target.id === "panel" && detail.requestConfig.elt.matches("[data-reveal]")) target.scrollIntoView({ block: "nearest" });
+    const refusal = target.querySelector("[data-refusal]");
+    if (refusal) (target.querySelector("[aria-invalid]:not(div)") ?? refusal).focus();
+    else if (target.matches("[data-answered]")) target.focus();
+    // On a phone, a keyboard would cover the source that the person came to see.
+    else if (opening && matchMedia("(pointer: fine)").matches) (sheet.querySelector("[data-chosen]") ?? sheet).querySelector(FIELD)?.focus();
+  });
+
+  on("case-changed", ({ target }) => {
+    if (target.matches("[data-reset]")) target.reset();
+    if (!sheet.contains(target)) return;
+    sheet.close();
+    for (const box of document.querySelectorAll("[form=selection], [data-pick-all]")) box.checked = false;
+  });
+
+  on("htmx:xhr:progress", ({ target, detail }) => {
+    const bar = target.querySelector("progress.upload");
+    const uploading = [...target.querySelectorAll("[type=file]")].some((field) => field.files.length);
+    if (bar && uploading && detail.total) Object.assign(bar, { hidden: false, max: detail.total, value: detail.loaded });
+  });
+
+  on("htmx:afterRequest", ({ target }) => {
+    for (const bar of target.querySelectorAll("progress.upload")) bar.hidden = true;
+  });
+
+  let suggesting;
+  async function suggest(field, words) {
+    const reply = await fetch(`${field.dataset.suggest}?${new URLSearchParams({ q: words })}`, { redirect: "manual" }).catch(() => null);
+    if (reply?.ok && field.list) field.list.innerHTML = await reply.text();
+  }
+  on("focusin", ({ target }) => target.dataset?.suggest && suggest(target, ""));
+  on("input", ({ target }) => {
+    clearTimeout(suggesting);
+    if (target.dataset.suggest) suggesting = setTimeout(suggest, 200, target, target.value);
+  });
+
+  on("keydown", ({ key, ctrlKey, metaKey, target }) => {
+    if (key === "Enter" && (ctrlKey || metaKey) && target.id === "note-text") target.form.requestSubmit();
+  });
+})();
