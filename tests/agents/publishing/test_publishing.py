@@ -26,6 +26,11 @@ PACKAGE = "tests.activities.parts"
         ('record_rows = "size.bom_line"', 'record_rows = "record_rows + 1"', "read each other"),
         (".code:collect", ".code:gather", "cannot be imported"),
         ("bound = { about", "bound = { abuot", "no input field"),
+        ('flow = "order"', 'flow = "ordre"', "Did you mean `order`"),
+        ("formats = { lines", "formats = { liens", "no input field"),
+        ('counts = ["sales.bom_line"]', 'counts = ["sales.bom_line", "sales.lines"]', "no table"),
+        ('mended_by = ["collect", "settle"]', 'mended_by = ["colect"]', "Did you mean `collect`"),
+        ('label = "Quote"', 'label = "Quote"\nwhen = "size.bom_line >"', "ports.quote.when"),
         ("lines?: number", "lines?: nubmer", "number"),
         ('<task id="settle_task" name="Settle the count"/>', "<task id=settle/>", "XML"),
     ],
@@ -35,7 +40,7 @@ def test_a_fault_is_named_by_file_and_line(old, new, cause):
     with pytest.raises(PublishError) as error:
         publisher.check(bundle)
     [fault] = error.value.faults
-    assert new in bundle.files[fault.file].splitlines()[fault.line - 1]
+    assert new.splitlines()[-1] in bundle.files[fault.file].splitlines()[fault.line - 1]
     assert cause in fault.message
 
 
@@ -45,6 +50,26 @@ def test_a_fault_is_named_by_file_and_line(old, new, cause):
 def test_an_item_that_touches_the_world_must_always_be_started_by_hand(rule):
     with pytest.raises(AutomaticOnWorldTouchingError, match="notify"):
         publisher.check(variants.bundle(("<manualActivationRule/>", rule)))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("constant = { active = true }", 'constant = { active = "perhaps" }', "`active` cannot be 'perhaps'"),
+        ('copied = ["supplier_part"]', 'copied = ["active"]', "`active` has two owners"),
+        ("[measures]", '[measures]\ninquiry = "1"', "already the name"),
+        ('function = ".code:send"', 'function = ".code:send"\nflow = "order"', "either a function or a flow"),
+        (".code:send", ".code:identify", "pydantic model"),
+    ],
+)
+def test_parts_that_do_not_fit_each_other_are_named(old, new, cause):
+    with pytest.raises(PublishError, match=cause):
+        publisher.check(variants.bundle((old, new)))
+
+
+def test_a_decision_file_that_is_no_xml_is_named():
+    with pytest.raises(PublishError, match=r"size\.dmn:2"):
+        publisher.check(variants.bundle(size_dmn="<definitions>\n<oops"))
 
 
 def test_a_case_task_blocks_publishing():
