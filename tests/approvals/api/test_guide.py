@@ -1,0 +1,63 @@
+"""The examples of docs/api.md, as they stand, against a live server."""
+
+import io
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from django.conf import settings
+from django.contrib.auth.models import Permission
+from django.core.management import call_command
+
+from agents import testing
+from approvals.webhooks.models import Endpoint
+from tests.approvals.api.callers import trusted
+from tests.approvals.webhooks.receivers import receiving
+from tests.live import PATIENCE, until
+
+pytestmark = pytest.mark.skipif(not all(map(shutil.which, ["bash", "curl", "jq"])), reason="needs bash, curl and jq")
+
+
+def examples(language):
+    return re.findall(rf"```{language}\n(.*?)```", (settings.ROOT / "docs" / "api.md").read_text(), re.DOTALL)
+
+
+def issue_token(command):
+    """The command runs here, since another process would not find the test's database."""
+    printed = io.StringIO()
+    call_command("token", *command[1].split(), stdout=printed)
+    return f"echo '{printed.getvalue().strip()}' |"
+
+
+def test_every_example_runs(live, sales, tmp_path):
+    testing.publish("agents.activities.inquiry")
+    trusted("company").user_permissions.add(*Permission.objects.filter(codename__in=["view_inquiry", "view_bomline"]))
+    receiver_code, agent_code = examples("python")
+    (tmp_path / "agent.py").write_text(agent_code)
+    script = re.sub(r"countersign token (.*?) \|", issue_token, "".join(examples("sh")))
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+
+    with receiving() as receiver:
+        hook = Endpoint.objects.create(name="ERP", url=receiver.url, events=["case.released"], allow_private=True)
+        run = subprocess.run(
+            ["bash", "-euo", "pipefail", "-c", script],
+            cwd=tmp_path,
+            env={"URL": live.url, "PATH": path},
+            capture_output=True,
+            text=True,
+            timeout=2 * PATIENCE,
+        )
+        assert run.returncode == 0, run.stdout + run.stderr
+        [told] = until(lambda: receiver.received)
+
+    assert '"created":1' in run.stdout
+    assert '{"mpn":"STM32F103C8T6","quantity":"1"}' in run.stdout
+    assert re.findall(r'"address":"([\w.]+)"', run.stdout) == ["sales.inquiry", "sales.bom_line", "sales.bom_line"]
+    assert "refused" not in run.stdout
+    assert run.stdout.endswith('"submitted"\n')
+    exec(receiver_code, example := {})
+    assert example["receive"](hook.secret, told.body, told.headers) == "case.released"
