@@ -11,6 +11,7 @@ from approvals.pages.case import summaries, wording
 register = template.Library()
 register.filter(wording.said)
 register.filter(wording.shown)
+register.filter(wording.named)
 register.filter("answered_values", summaries.values)
 register.filter("remark", summaries.remark)
 

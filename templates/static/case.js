@@ -26,6 +26,12 @@
       target.closest("article").remove();
       document.getElementById("cards").focus();
     }
+    if (target.closest("[data-reject]")) {
+      const rejection = target.closest("article").querySelector(".rejection");
+      rejection.open = true;
+      rejection.scrollIntoView({ block: "nearest" });
+      rejection.querySelector("textarea").focus();
+    }
     if (target.matches("[data-pick-all]")) {
       for (const box of document.querySelectorAll("[form=selection]")) box.checked = target.checked;
     }

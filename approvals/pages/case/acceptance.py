@@ -1,5 +1,6 @@
 """The acceptance card: what would change, what is doubtful, why the gate passed, and who must still accept."""
 
+from collections import Counter
 from itertools import zip_longest
 from typing import Any
 
@@ -75,8 +76,8 @@ def _numbered(work: Reading) -> list[tuple[int, cmmn.Item]]:
 
 
 def _head(tables: list[changes.TableChanges]) -> changes.TableChanges | None:
-    """The record that the longest table's rows belong to."""
-    longest = max(tables, key=lambda each: each.count.rows, default=None)
-    parents = {column.target for column in longest.table.key_columns} if longest else set()
+    """The record that most of the other tables belong to."""
+    owned = Counter(column.target for each in tables if each.count.rows > 1 for column in each.table.key_columns)
+    referred = Counter(column.target for each in tables for column in each.table.columns.values())
     singles = [each for each in tables if each.count.rows == 1]
-    return next((each for each in singles if each.table.address in parents), singles[-1] if singles else None)
+    return max(singles, key=lambda each: (owned[each.table.address], referred[each.table.address]), default=None)

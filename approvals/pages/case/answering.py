@@ -22,9 +22,10 @@ from approvals.models import Card
 from approvals.pages.case import acceptance, cards, controls, exchange, page, summaries
 from approvals.pages.case.exchange import Reading, Refused
 from approvals.shapes import Values
-from ledger.refusals import RefusalError
+from ledger.refusals import RefusalError, StaleError
 
 _SNOOZE_DAYS = ("0", "1", "3", "7")
+_DOUBLE_CLICK = timedelta(seconds=3)
 
 
 @require_safe
@@ -43,15 +44,13 @@ def open_card(request: HttpRequest, card_id: UUID) -> HttpResponse:
 @require_POST
 def answer(request: HttpRequest, card_id: UUID) -> HttpResponse:
     work, card = exchange.card_of(request, card_id)
-    was_open = card.is_open
     try:
         _send(request, work, card)
     except ValidationError as malformed:
         raise BadRequest from malformed
     except RefusalError as refusal:
         work, card = exchange.card_of(request, card_id)
-        # The second half of a double click finds its own answer.
-        if card.answered_by != work.user.username or (was_open and refusal.code != "stale"):
+        if not (isinstance(refusal, StaleError) and _just_answered(work, card)):
             return _refuse(request, work, card, Refused(request.POST, refusal))
     if not exchange.is_htmx(request):
         return exchange.done(request, work.case)
@@ -77,6 +76,11 @@ def snooze(request: HttpRequest, card_id: UUID) -> HttpResponse:
     day = timezone.localdate() + timedelta(days=int(days))
     assigning.snooze(card, work.user, None if days == "0" else timezone.make_aware(datetime.combine(day, time.min)))
     return exchange.done(request, work.case)
+
+
+def _just_answered(work: Reading, card: Card) -> bool:
+    """The second half of a double click finds its own answer. One from a forgotten tab must not pass for taken."""
+    return card.answered_by == work.user.username and bool(card.closed_at and work.now - card.closed_at < _DOUBLE_CLICK)
 
 
 def _send(request: HttpRequest, work: Reading, card: Card) -> None:

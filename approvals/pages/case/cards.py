@@ -29,7 +29,6 @@ COMMENT = CardField(key="comment", label=msg("Comment"), type="long_text", requi
 NOTE = CardField(key="note", label=msg("Note"), type="long_text", required=False)
 _FILES = CardField(key="files", label=msg("Files"), type="file", required=False)
 _YES_OR_NO = [Option(value="yes", label=msg("Yes")), Option(value="no", label=msg("No"))]
-_MANY_FIELDS = 12
 
 
 def present(work: Reading, card: Card, refused: Refused | None = None) -> dict[str, Any]:
@@ -56,7 +55,7 @@ def _of_kind(work: Reading, card: Card, refused: Refused | None) -> dict[str, An
     match body:
         case AskBody():
             groups = controls.grouped(controls.draw(body.fields, prefix, refused))
-            return {"groups": groups, "wide": bool(body.preview) or len(body.fields) > _MANY_FIELDS}
+            return {"groups": groups, "wide": bool(body.preview) or any(group.listed for group in groups)}
         case EntryBody():
             drawn = controls.with_references(work, controls.draw(body.fields, prefix, refused), _columns(body))
             return {"groups": controls.grouped(drawn), "blanks": sum(each.blank for each in drawn)}

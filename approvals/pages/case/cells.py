@@ -6,7 +6,7 @@ from typing import assert_never
 
 from django.utils.translation import gettext as _
 
-from approvals.cases.work import HARNESS, Casework
+from approvals.cases.work import Casework
 from approvals.pages.case import changes
 from approvals.pages.case.wording import is_sentences, said, shown
 from approvals.shapes import Values
@@ -25,6 +25,7 @@ class ShownCell:
     caption: str
     before: str | None
     author: Author | None
+    writer: str
     source: Source | None
     missing: bool
     sentences: bool
@@ -38,10 +39,6 @@ class ShownCell:
     @property
     def numeric(self) -> bool:
         return self.column.kind in ("integer", "decimal")
-
-    @property
-    def writer(self) -> str:
-        return _writer(self.author) if self.author else _("Not written by this case")
 
     @property
     def place(self) -> str:
@@ -83,10 +80,16 @@ def show(work: Casework, table: Table, rows: Sequence[DraftRow], names: Sequence
             effect=changes.effect(row.values, row.base),
             doubtful=row.doubtful,
             gaps=[said(table.columns[gap].label) if gap in table.columns else gap for gap in row.gaps],
-            cells=[_cell(row, column, whole[column.name], captions[column.name]) for column in columns],
+            cells=[_cell(work, row, column, whole[column.name], captions[column.name]) for column in columns],
         )
         for row, whole in zip(rows, values, strict=True)
     ]
+
+
+def readable(work: Casework, table: Table) -> list[str]:
+    """The columns that the manifest shows come first. Of the others, optional JSON is code's own."""
+    others = (name for name, column in table.columns.items() if column.kind != "json" or column.required)
+    return list(dict.fromkeys([*work.manifest.tables[table.address].columns, *others]))
 
 
 def own_key(work: Casework, table: Table) -> Sequence[Column]:
@@ -113,7 +116,7 @@ def _captions(work: Casework, column: Column, rows: list[Values]) -> dict[str, s
     return {target.key_label(values): values.get(caption.name, "") for values in found.values()}
 
 
-def _cell(row: DraftRow, column: Column, value: object, captions: dict[str, str]) -> ShownCell:
+def _cell(work: Casework, row: DraftRow, column: Column, value: object, captions: dict[str, str]) -> ShownCell:
     written, text = row.cell(column.name), shown(value, column)
     return ShownCell(
         column=column,
@@ -121,23 +124,22 @@ def _cell(row: DraftRow, column: Column, value: object, captions: dict[str, str]
         caption=captions.get(text, ""),
         before=shown(written.base, column) if written and not row.is_new and written.base != value else None,
         author=written.author if written else None,
+        writer=_writer(work, written.author) if written else _("Not written by this case"),
         source=written.source if written else None,
         missing=column.name in row.gaps,
         sentences=is_sentences(value),
     )
 
 
-def _writer(author: Author) -> str:
+def _writer(work: Casework, author: Author) -> str:
     match author.kind:
         case "person":
             return _("Entered by %(name)s") % {"name": author.name}
         case "model":
             return _("Written by the model %(name)s") % {"name": author.name}
         case "tool":
-            return (
-                _("Set by the case")
-                if author.name == HARNESS
-                else _("Written by code (%(name)s)") % {"name": author.name}
-            )
+            if tool := work.manifest.tools.get(author.name):
+                return _("By “%(tool)s”") % {"tool": _(tool.label)}
+            return _("Set by the case")
         case _:
             assert_never(author.kind)

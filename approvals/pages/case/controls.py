@@ -30,6 +30,8 @@ _WIDGETS: dict[str, Widget] = {
 _DAY = re.compile(r"(\d{4}-\d\d-\d\d)?")
 _MOST_CHOICES = 200
 _SHORT_LABEL = 24
+_LIST_FROM = 4
+_MOST_IN_ROW = 3
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,12 @@ class Control:
 
 
 class Group(NamedTuple):
+    """A `listed` group is one row of a list. It `repeats` when the row above has the same labels."""
+
     label: str
     controls: list[Control]
+    listed: bool
+    repeats: bool
 
 
 def draw(fields: Sequence[CardField], prefix: str, refused: Refused | None = None) -> list[Control]:
@@ -65,7 +71,15 @@ def draw(fields: Sequence[CardField], prefix: str, refused: Refused | None = Non
 
 
 def grouped(controls: Sequence[Control]) -> list[Group]:
-    return [Group(label, list(own)) for label, own in groupby(controls, lambda control: control.group)]
+    runs = [(label, list(own)) for label, own in groupby(controls, lambda control: control.group)]
+    is_list = sum(bool(label) for label, _own in runs) >= _LIST_FROM
+    groups, above = [], None
+    for label, own in runs:
+        listed = is_list and bool(label) and len(own) <= _MOST_IN_ROW
+        labels = [(each.label, each.widget) for each in own] if listed else None
+        groups.append(Group(label, own, listed, repeats=listed and labels == above))
+        above = labels
+    return groups
 
 
 def with_references(

@@ -28,6 +28,10 @@ class ShownDecision:
     rows: int = 0
 
     @property
+    def width(self) -> int:
+        return len(self.table.inputs) + len(self.table.outputs) if self.table else 0
+
+    @property
     def rules(self) -> list[tuple[dmn.Rule, int]]:
         return [(rule, self.hits[number]) for number, rule in enumerate(self.table.rules if self.table else (), 1)]
 

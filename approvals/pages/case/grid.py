@@ -27,7 +27,7 @@ def panel(work: Casework, query: QueryDict) -> dict[str, Any]:
     context: dict[str, Any] = {"tables": tables, "empty_tables": empty}
     if not tables:
         return context
-    chosen = drafted.get(query.get("table", "")) or max(tables, key=lambda each: (each.count.rows, each.count.doubtful))
+    chosen = drafted.get(query.get("table", "")) or max(tables, key=_interest)
     context |= {"chosen": chosen, "plural": plural(chosen.table), "pinned": {"table": chosen.table.address}}
     if chosen.count.rows == 1:
         return context | {"record": record(work, chosen.table, whole=True)}
@@ -62,9 +62,13 @@ def record(work: Casework, table: Table, *, whole: bool = False) -> ShownRow | N
     if not rows:
         return None
     declared = work.manifest.tables[table.address].columns
-    names = _with_changes(table, [*table.columns] if whole else declared or _given(work, table), rows)
+    names = _with_changes(table, cells.readable(work, table) if whole else declared or _given(work, table), rows)
     [row] = cells.show(work, table, rows, names)
     return row if whole else replace(row, cells=[cell for cell in row.cells if cell.telling])
+
+
+def _interest(table: TableChanges) -> tuple[bool, int]:
+    return bool(table.count.doubtful), table.count.rows
 
 
 def _filters(chosen: TableChanges, current: str | None) -> list[tuple[str, str, int]]:
@@ -78,7 +82,7 @@ def _filters(chosen: TableChanges, current: str | None) -> list[tuple[str, str, 
 
 
 def _given(work: Casework, table: Table) -> list[str]:
-    return [name for name in table.columns if name not in work.manifest.tables[table.address].fixed]
+    return [name for name in cells.readable(work, table) if name not in work.manifest.tables[table.address].fixed]
 
 
 def _names(work: Casework, chosen: TableChanges, rows: list[DraftRow]) -> list[str]:

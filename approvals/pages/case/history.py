@@ -1,6 +1,7 @@
 """A case's trail, as the conversation and as the whole record."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
@@ -8,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
+from approvals.cards.bodies import EntryBody
 from approvals.cases import entries
 from approvals.cases.work import HARNESS, Casework
 from approvals.models import Case
@@ -20,6 +22,7 @@ _PAGE_SIZE = 50
 _SPOKEN = ("opened", "turn", "card_answered", "assigned", "file", "note", "edited", "rebased", "released", "budget")
 _NOTABLE = (
     Q(kind__in=[*_SPOKEN, "judged", "refused", "card_voided"])
+    | Q(kind="event", data__keys__channel="mail")
     | Q(kind="action", data__fate="refused")
     | Q(kind="status", data__status__in=[Case.Status.BLOCKED, Case.Status.FINISHED])
     | Q(kind="call", data__state__in=["succeeded", "failed", "unknown"])
@@ -39,8 +42,9 @@ class Moment(NamedTuple):
 def conversation(work: Casework) -> dict[str, Any]:
     """What people would want to be told, newest first."""
     rows = list(_trail(work.case).filter(_NOTABLE)[: _MOST_SHOWN + 1])
-    moments = [each for each in _moments(work, rows[:_MOST_SHOWN]) if _worth_telling(work, each)]
-    return {"moments": moments, "more_moments": len(rows) > _MOST_SHOWN}
+    moments = (each for each in _without_entered(_moments(work, rows[:_MOST_SHOWN])) if _worth_telling(work, each))
+    remarks = [list(run) for _key, run in groupby(moments, _speaker)]
+    return {"remarks": remarks, "more_remarks": len(rows) > _MOST_SHOWN}
 
 
 def latest_view(case: Case) -> str | None:
@@ -63,6 +67,24 @@ def _moments(work: Casework, rows: Iterable[TrailEntry]) -> list[Moment]:
     named = [row.data["card"] for row, _entry in read if row.kind.startswith("card_")]
     cards = {str(card.pk): card for card in work.case.cards.filter(pk__in=named)}
     return [Moment(row, entry, lines.describe(work, entry, cards)) for row, entry in read]
+
+
+def _speaker(moment: Moment) -> object:
+    """What the agent says in one go, without a pause, is one remark."""
+    row = moment.row
+    return (row.actor, row.at.replace(second=0, microsecond=0)) if row.kind == "turn" else row.seq
+
+
+def _without_entered(moments: Iterable[Moment]) -> Iterator[Moment]:
+    """An entry card's answer already tells of the rows that it wrote, which come just before it."""
+    entered: set[str] = set()
+    for moment in moments:
+        if isinstance(moment.entry, entries.Edited) and moment.entry.address in entered:
+            entered.remove(moment.entry.address)
+            continue
+        body = moment.line.card.content if moment.line.card and moment.row.kind == "card_answered" else None
+        entered = {section.address for section in body.sections} if isinstance(body, EntryBody) else set()
+        yield moment
 
 
 def _worth_telling(work: Casework, moment: Moment) -> bool:

@@ -12,7 +12,7 @@ from approvals.cases import plan
 from approvals.cases.work import Casework
 from approvals.models import Card, Case, ToolCall
 from approvals.pages.case import summaries
-from approvals.pages.case.wording import plural, said, shown
+from approvals.pages.case.wording import named, plural, said, shown
 from ledger import dictionary
 
 _MOST_DETAILS = 8
@@ -20,7 +20,7 @@ _MOST_DETAILS = 8
 
 @dataclass(frozen=True)
 class Line:
-    """`tone` is `note`, `good`, `warning`, `bad` or none. `details` are labelled values."""
+    """`tone` is `note`, `good`, `warning`, `bad`, a narration's tag, or none. `details` are labelled values."""
 
     icon: str
     text: str
@@ -42,7 +42,8 @@ def describe(work: Casework, entry: e.Entry, cards: Mapping[str, Card]) -> Line:
             return _status(entry)
         case e.TurnTaken():
             spoken = said(entry.say.text) if entry.say else ""
-            return Line("robot", spoken or _("Took turn %(number)s.") % {"number": entry.number})
+            text = spoken or _("Took turn %(number)s.") % {"number": entry.number}
+            return Line("robot", text, (entry.say and entry.say.tag) or "")
         case e.ActionTried():
             return _action(entry)
         case e.Refused():
@@ -59,16 +60,20 @@ def describe(work: Casework, entry: e.Entry, cards: Mapping[str, Card]) -> Line:
         case e.Assigned():
             return _assigned(entry)
         case e.EventRecorded():
-            keys = [(name, shown(value)) for name, value in entry.keys.items()]
-            return Line("clock", _("A deadline came.") if entry.type == "time" else _("Sent an event."), details=keys)
+            return _event(entry)
         case e.FileAdded():
             return Line("paperclip", entry.name, file=entry.file)
         case e.Noted():
             return Line("message", entry.text, "note")
         case e.CallChanged():
             return _call(work, entry)
+        case e.FlowStepped():
+            words = {"workflow": entry.workflow, "event": entry.event}
+            facts = [(name, shown(value)) for name, value in entry.data.items()]
+            tone = "warning" if entry.event.endswith("failed") else ""
+            return Line("git-branch", _("Workflow “%(workflow)s”: %(event)s") % words, tone, facts)
         case e.Decided():
-            words = {"decision": _(entry.decision), "value": shown(entry.value) or _("nothing")}
+            words = {"decision": named(entry.decision), "value": shown(entry.value) or _("nothing")}
             return Line("table", _("“%(decision)s” gave %(value)s.") % words)
         case e.Judged():
             words = {"criterion": _(work.manifest.judgements[entry.criterion].label), "verdict": shown(entry.verdict)}
@@ -106,6 +111,13 @@ def _status(entry: e.StatusChanged) -> Line:
     return Line(
         "alert-triangle" if blocked else "info-circle", f"{text} {said(entry.reason)}", "bad" if blocked else ""
     )
+
+
+def _event(entry: e.EventRecorded) -> Line:
+    if entry.keys.get("channel") == "mail":
+        return Line("mail", shown(entry.payload.get("text")) or _("A mail came."), "note")
+    keys = [(name, shown(value)) for name, value in entry.keys.items()]
+    return Line("clock", _("A deadline came.") if entry.type == "time" else _("Sent an event."), details=keys)
 
 
 def _action(entry: e.ActionTried) -> Line:

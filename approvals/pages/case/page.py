@@ -14,7 +14,7 @@ from approvals.activities import extensions
 from approvals.cases import lights, navigation
 from approvals.cases.standing import Progress
 from approvals.models import Card, Case
-from approvals.pages.case import cards, conflicts, decisions, documents, exchange, grid, history, plan, ways
+from approvals.pages.case import cards, conflicts, decisions, documents, exchange, grid, history, notices, plan, ways
 from approvals.pages.case.exchange import Reading
 from ledger.messages import Text
 
@@ -53,6 +53,7 @@ def whole(
         "ways": offered,
         "ways_out": ways.out_of_block(work, offered),
         "cards": shown,
+        "notices": notices.standing(work),
         "awaited": [] if shown or case.status != Case.Status.AWAITING else _awaited(work),
         "conflicts": conflicts.present(work) if case.block == Case.Block.CONFLICT and not case.finished else None,
         **history.conversation(work),
@@ -93,7 +94,11 @@ def _fitting(work: Reading) -> str | None:
         return "documents"
     if work.case.submission or work.case.released or any(card.kind == Card.Kind.EXECUTION for card in work.open_cards):
         return "draft"
-    return history.latest_view(work.case)
+    return history.latest_view(work.case) or ("draft" if _has_doubts(work) else None)
+
+
+def _has_doubts(work: Reading) -> bool:
+    return bool(work.open_cards) and any(count.doubtful for count in work.facts.counts.values())
 
 
 def _content(work: Reading, name: Panel, query: QueryDict) -> dict[str, Any]:

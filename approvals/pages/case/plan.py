@@ -83,13 +83,17 @@ def _ranks(work: Reading, stage: str, by_item: dict[str, list[ItemStanding]]) ->
                 for source in each.depends_on
                 for step in model.path(source)
             }
-            earlier = (depth_of(other) + 1 for other in items if other.id in sources and other is not item)
+            earlier = (depth_of(other) + 1 for other in items if other.id in sources and _precedes(other, item))
             depth[item.id] = len(items) if item.discretionary else max(earlier, default=0)
         return depth[item.id]
 
     return [
         [_node(work, item, by_item) for item in rank] for _rank, rank in groupby(sorted(items, key=depth_of), depth_of)
     ]
+
+
+def _precedes(source: cmmn.Item, item: cmmn.Item) -> bool:
+    return source is not item and not source.discretionary
 
 
 def _node(work: Reading, item: cmmn.Item, by_item: dict[str, list[ItemStanding]]) -> Node:

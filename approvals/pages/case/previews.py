@@ -2,8 +2,6 @@
 
 from bisect import bisect_left
 from contextlib import suppress
-from email import message_from_bytes, policy
-from email.message import EmailMessage
 from functools import lru_cache
 from pathlib import PurePath
 from typing import Any, cast
@@ -11,7 +9,9 @@ from typing import Any, cast
 import charset_normalizer
 from django.core.paginator import Paginator
 from django.http import QueryDict
+from django.utils.translation import gettext as _
 
+from approvals.mail import reading
 from approvals.models import Case, Document
 from ledger import spreadsheets
 from ledger.cells import Source
@@ -20,7 +20,6 @@ from ledger.spreadsheets import Row, Sheet
 
 # Only what the content itself proves to be is ever served inline. Nothing here can carry a page's script.
 _INLINE = {b"%PDF-": "application/pdf", b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg"}
-_MAIL_HEADERS = ("From", "To", "Cc", "Date", "Subject")
 _TEXT_SUFFIXES = (".txt", ".xml", ".json", ".md")
 _MOST_TEXT = 100_000
 _MOST_COLUMNS = 60
@@ -100,10 +99,12 @@ def _text(document: Document) -> dict[str, Any]:
 
 def _mail(document: Document) -> dict[str, Any]:
     try:
-        mail: EmailMessage = message_from_bytes(_content(document), policy=policy.default)
-        body = mail.get_body(("plain", "html"))
-        text = body.get_content() if body else ""
-        headers = [(name, str(mail[name])) for name in _MAIL_HEADERS if name in mail]
-    except (LookupError, ValueError):
+        mail = reading.read(_content(document))
+    except RefusalError:
         return _text(document)
-    return {"kind": "text", "headers": headers, "text": text[:_MOST_TEXT], "cut": len(text) > _MOST_TEXT}
+    headers = [
+        (_("From"), mail.sender),
+        (_("Subject"), mail.subject),
+        (_("Attachments"), ", ".join(each.name for each in mail.attachments)),
+    ]
+    return {"kind": "text", "headers": [each for each in headers if each[1]], "text": mail.text}

@@ -31,7 +31,7 @@ def row(request: HttpRequest, case_id: UUID, row_id: int) -> HttpResponse:
     if drafted is None:
         raise StaleError(msg("This row is no longer in the draft."))
     table = dictionary.table(drafted.address)
-    [seen] = cells.show(work, table, [drafted], [*table.columns])
+    [seen] = cells.show(work, table, [drafted], cells.readable(work, table))
     editable = [each for each in _fields(work, table, seen.values) if each.key not in table.key]
     if request.method == "POST":
         try:
@@ -46,7 +46,7 @@ def row(request: HttpRequest, case_id: UUID, row_id: int) -> HttpResponse:
         "work": work,
         "table": table,
         "row": seen,
-        "cells": [(cell, by_key.get(cell.column.name)) for cell in seen.cells],
+        "cells": [(cell, by_key.get(cell.column.name)) for cell in seen.cells if _beside_title(cell, table, chosen)],
         "chosen": chosen,
         "source": _source(work, seen, chosen),
     }
@@ -100,6 +100,11 @@ def typeable(work: Reading, table: Table) -> list[Column]:
 
 def _fields(work: Reading, table: Table, values: Values) -> list[CardField]:
     return [fields.of_column(column, column.name, values[column.name]) for column in typeable(work, table)]
+
+
+def _beside_title(cell: cells.ShownCell, table: Table, chosen: cells.ShownCell | None) -> bool:
+    """The key is in the title, unless its source is what the person came for."""
+    return cell is chosen or cell.column.name not in table.key
 
 
 def _change(request: HttpRequest, work: Reading, table: Table, drafted: DraftRow, editable: list[CardField]) -> None:

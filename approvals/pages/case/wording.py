@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from django.utils.text import capfirst
 from django.utils.translation import gettext
 from pydantic import ValidationError
 
@@ -35,6 +36,11 @@ def shown(value: Any, column: Column | None = None) -> str:
 def is_sentences(value: Any) -> bool:
     """Whether a value is a list of stored messages, such as the doubts about a row."""
     return isinstance(value, list) and bool(value) and all(_message(each) for each in value)
+
+
+def named(identifier: str) -> str:
+    """A name from an activity's files that has no label, such as a decision's."""
+    return capfirst(gettext(identifier).replace("_", " "))
 
 
 def plural(table: Table) -> str:
