@@ -3,11 +3,13 @@
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
 
 from agents.exchanges.models import ModelStatus
 from approvals.cases import budgets
 from approvals.models import Case
+from ledger import releases, trail
 from ledger.messages import Message, msg
 
 # After an outage no case calls the model for a while, so that each does not wait out the timeout on its own.
@@ -29,6 +31,15 @@ def obstacle(case: Case) -> Message | None:
     if status.retry_at and status.retry_at > timezone.now():
         return msg("The language model is not answering.")
     return None if budgets.allows_model(case) else msg("This case's budget for the language model is spent.")
+
+
+@transaction.atomic
+def switch(actor: str, *, stopped: bool) -> None:
+    """Saving the switch also forgets an outage, so that the next turn tries the model at once."""
+    releases.lock()
+    if ModelStatus.current().stopped != stopped:
+        trail.append(trail.LEDGER_CHAIN, [trail.Entry("model_switch", actor, {"stopped": stopped})])
+    ModelStatus(pk=ModelStatus.ONLY, stopped=stopped).save()
 
 
 def note_outage(error: str, retry_after: float | None) -> None:

@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agents.turns.models import Lease
@@ -89,3 +90,6 @@ class InspectedTurn(Lease):
         proxy = True
         verbose_name = _("turn")
         verbose_name_plural = _("turns")
+
+    def __str__(self) -> str:
+        return gettext("%(case)s, turn %(number)s") % {"case": self.case.number, "number": self.number}
