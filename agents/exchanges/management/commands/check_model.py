@@ -5,7 +5,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
-from agents.worker.providers import ModelConfig, ModelConfigError
+from agents.worker import exchanges
+from agents.worker.providers import ModelConfigError
 from agents.worker.providers.checkup import examine
 
 
@@ -17,7 +18,7 @@ class Command(BaseCommand):
         if not settings.MODEL:
             raise CommandError("No model is configured. Set COUNTERSIGN_MODEL to provider:name.")
         try:
-            config = ModelConfig(settings.MODEL, settings.MODEL_KEY, settings.MODEL_URL, settings.MODEL_TIMEOUT)
+            config = exchanges.configured()
         except ModelConfigError as error:
             raise CommandError(str(error)) from error
         self.stdout.write(config.redact(f"{config.model} at {config.base_url}"))
