@@ -1,6 +1,5 @@
 """Gemini's generateContent."""
 
-import json
 import re
 
 from tests.model_servers.schema_rules import check_gemini, check_object_root
@@ -40,7 +39,7 @@ class Gemini:
         for content in body["contents"]:
             request.texts += [part["text"] for part in parts(content, "text") if not part.get("thought")]
             for result in (part["functionResponse"] for part in parts(content, "functionResponse")):
-                request.outputs[result["id"]] = json.dumps(result["response"])
+                request.outputs[result["id"]] = "".join(map(str, result["response"].values()))
         request.schema = body.get("generationConfig", {}).get("responseJsonSchema")
         for function in (function for tool in body.get("tools", ()) for function in tool["functionDeclarations"]):
             # Protobuf's JSON takes a field's name in either spelling.

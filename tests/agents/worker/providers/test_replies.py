@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from jsonschema import Draft202012Validator
 
 from agents.worker.providers import Usage, complete, say_text
 from tests.agents.worker.providers.samples import ASK, TEXT, TOOLS, TURN, record
@@ -82,10 +83,23 @@ def test_openai_is_asked_to_cache_the_instructions_and_not_to_store_the_exchange
     assert (stable["text"], "prompt_cache_breakpoint" in stable, body["store"]) == ("The manual.", True, False)
 
 
-def test_a_schema_past_anthropics_limits_is_shown_instead_and_stays_out_of_the_cached_part():
-    wide = record({}, {f"column_{number}": TEXT for number in range(30)})
-    with ModelServer("anthropic", ['```json\n{"column_3": "x"}\n```']) as server:
-        reply = complete(server.config(), "The manual.", ASK, schema=wide)
+WIDE = record({"id": TEXT}, {f"column_{number}": TEXT for number in range(30)} | {"count": {"type": "integer"}})
+
+
+def test_more_optional_fields_than_anthropic_takes_travel_as_one_typed_list():
+    listed = {"id": "a", "optional_fields": [{"name": "column_3", "value": "x"}, {"name": "count", "value": 2}]}
+    with ModelServer("anthropic", [listed]) as server:
+        reply = complete(server.config(), "", ASK, schema=WIDE)
+    assert (json.loads(reply.text), reply.relaxed) == ({"id": "a", "column_3": "x", "count": 2}, False)
+    enforced = Draft202012Validator(server.requests[0].schema)
+    assert enforced.is_valid(listed)
+    assert not enforced.is_valid({"id": "a", "optional_fields": [{"name": "count", "value": "two"}]})
+
+
+def test_a_schema_that_anthropic_rejects_is_shown_instead_and_stays_out_of_the_cached_part():
+    script = [Failure(400, "Schema is too complex for compilation."), '```json\n{"column_3": "x"}\n```']
+    with ModelServer("anthropic", script) as server:
+        reply = complete(server.config(), "The manual.", ASK, schema=WIDE)
     stable, shown = server.requests[-1].body["system"]
     assert (reply.text, reply.relaxed) == ('{"column_3": "x"}', True)
     assert (stable["text"], stable["cache_control"]["type"]) == ("The manual.", "ephemeral")
