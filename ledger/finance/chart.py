@@ -3,6 +3,8 @@
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
+from ledger import releases
+from ledger.drafts import Row
 from ledger.finance.models import Account, Role
 
 __all__ = ["accounts_by_role", "install"]
@@ -29,15 +31,17 @@ _STANDARD = [
 
 
 @transaction.atomic
-def install() -> list[Account]:
-    """Adds the standard accounts whose code and role are both free, named in the active language."""
+def install(actor: str = "setup") -> int:
+    """Adds the standard accounts whose code and role are both free, named in the active language. Says how many."""
+    releases.lock()
     codes = set(Account.objects.values_list("code", flat=True))
     roles = set(Account.objects.exclude(role="").values_list("role", flat=True))
-    return Account.objects.bulk_create(
-        Account(code=code, name=str(name), kind=kind, role=role)
+    rows = [
+        Row({"code": code}, {"name": str(name), "kind": str(kind), "role": str(role)})
         for code, name, kind, role in _STANDARD
         if code not in codes and role not in roles
-    )
+    ]
+    return releases.upsert("finance.account", rows, actor).created
 
 
 def accounts_by_role() -> dict[str, str]:

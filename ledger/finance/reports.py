@@ -5,12 +5,13 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from django.db.models import BigIntegerField, F, QuerySet, Sum
+from django.db.models import BigIntegerField, F, Q, QuerySet, Sum
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Cast, Round
 
 from ledger.finance.models import JournalLine
 
-__all__ = ["AccountTotal", "JournalRow", "TrialBalance", "journal", "trial_balances"]
+__all__ = ["AccountTotal", "JournalRow", "TrialBalance", "journal", "lines", "trial_balances"]
 
 
 class AccountTotal(NamedTuple):
@@ -18,10 +19,12 @@ class AccountTotal(NamedTuple):
     name: str
     debit: Decimal
     credit: Decimal
+    opening: Decimal = Decimal("0.00")
 
     @property
     def balance(self) -> Decimal:
-        return self.debit - self.credit
+        """At the end of the last day. A debit is positive."""
+        return self.opening + self.debit - self.credit
 
 
 class TrialBalance(NamedTuple):
@@ -54,48 +57,58 @@ class JournalRow(NamedTuple):
 
 
 def trial_balances(first_day: date = date.min, last_day: date = date.max) -> list[TrialBalance]:
-    """One for each currency posted on those days. Currencies are never converted or added up."""
+    """One for each currency, with what was posted before those days as the opening. Nothing is ever converted."""
+    within = Q(entry__posting_date__gte=first_day)
     totals = (
-        _lines(first_day, last_day)
+        lines(last_day=last_day)
         .values_list("entry__currency", "account__code", "account__name")
-        .annotate(debit_cents=_cents("debit"), credit_cents=_cents("credit"))
+        .annotate(
+            debit_cents=_cents(F("debit"), within),
+            credit_cents=_cents(F("credit"), within),
+            opening_cents=_cents(F("debit") - F("credit"), ~within),
+        )
         .order_by("entry__currency", "account__code")
     )
     accounts: dict[str, list[AccountTotal]] = {}
-    for currency, code, name, debit, credit in totals:
-        total = AccountTotal(code, name, Decimal(debit).scaleb(-2), Decimal(credit).scaleb(-2))
-        accounts.setdefault(currency, []).append(total)
+    for currency, code, name, *cents in totals:
+        if any(cents):
+            total = AccountTotal(code, name, *(Decimal(each).scaleb(-2) for each in cents))
+            accounts.setdefault(currency, []).append(total)
     return [TrialBalance(*each) for each in accounts.items()]
 
 
-def journal(first_day: date = date.min, last_day: date = date.max) -> Iterator[JournalRow]:
-    """Every line posted on those days, in order. Texts are raw: whoever writes a spreadsheet must keep them text."""
-    rows = (
-        _lines(first_day, last_day)
-        .order_by("entry__posting_date", "entry_id", "line_no")
-        .values_list(
-            "entry__posting_date",
-            "entry__reference",
-            "entry__reverses__reference",
-            "line_no",
-            "account__code",
-            "account__name",
-            "entry__currency",
-            "debit",
-            "credit",
-            "entry__invoice__supplier__name",
-            "entry__invoice__supplier__erp_code",
-            "entry__invoice__number",
-            "entry__description",
-        )
+def lines(
+    first_day: date = date.min, last_day: date = date.max, *, account: str = "", currency: str = ""
+) -> QuerySet[JournalLine]:
+    """The lines posted on those days, in the journal's order."""
+    found = JournalLine.objects.filter(entry__posting_date__range=(first_day, last_day))
+    if account:
+        found = found.filter(account__code=account)
+    if currency:
+        found = found.filter(entry__currency=currency)
+    return found.order_by("entry__posting_date", "entry_id", "line_no")
+
+
+def journal(posted: QuerySet[JournalLine]) -> Iterator[JournalRow]:
+    """A row for each of these lines. Texts are raw: whoever writes a spreadsheet must keep them text."""
+    rows = posted.values_list(
+        "entry__posting_date",
+        "entry__reference",
+        "entry__reverses__reference",
+        "line_no",
+        "account__code",
+        "account__name",
+        "entry__currency",
+        "debit",
+        "credit",
+        "entry__invoice__supplier__name",
+        "entry__invoice__supplier__erp_code",
+        "entry__invoice__number",
+        "entry__description",
     )
     return map(JournalRow._make, rows.iterator())
 
 
-def _lines(first_day: date, last_day: date) -> QuerySet[JournalLine]:
-    return JournalLine.objects.filter(entry__posting_date__range=(first_day, last_day))
-
-
-def _cents(side: str) -> Sum:
+def _cents(amount: Combinable, where: Q) -> Sum:
     # SQLite would add the decimals as floats.
-    return Sum(Cast(Round(F(side) * 100), BigIntegerField()))
+    return Sum(Cast(Round(amount * 100), BigIntegerField()), filter=where, default=0)

@@ -11,4 +11,4 @@ def test_the_chart_has_an_account_for_each_role_that_posting_uses():
 
 def test_installing_again_keeps_the_accounts_of_the_company():
     Account.objects.filter(role=Role.PAYABLES).update(code="3300")
-    assert (chart.install(), chart.accounts_by_role()["payables"]) == ([], "3300")
+    assert (chart.install(), chart.accounts_by_role()["payables"]) == (0, "3300")

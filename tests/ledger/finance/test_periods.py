@@ -17,7 +17,9 @@ def test_closing_and_reopening_are_on_the_trail_once_each():
         False,
         True,
     ]
-    assert list(TrailEntry.objects.order_by("seq").values_list("kind", "actor", "data__period")) == [
+    assert list(
+        TrailEntry.objects.exclude(kind="upsert").order_by("seq").values_list("kind", "actor", "data__period")
+    ) == [
         ("period_closed", "controller", "2026-03"),
         ("period_reopened", "controller", "2026-03"),
     ]
@@ -32,8 +34,10 @@ def test_it_takes_the_permission(service):
         service(march(), User.objects.create_user("clerk"))
 
 
-@pytest.mark.parametrize("patch", [{"last_day": "2026-03-01"}, {"is_closed": False}])
-def test_an_upsert_cannot_open_closed_days(patch):
+@pytest.mark.parametrize(
+    ("patch", "remedy"), [({"last_day": "2026-03-01"}, "Reopen it before"), ({"is_closed": False}, "not by editing")]
+)
+def test_an_upsert_cannot_open_closed_days(patch, remedy):
     periods.close(march(), controller())
-    with pytest.raises(RefusalError, match=r"Reopen it|no field"):
+    with pytest.raises(RefusalError, match=remedy):
         releases.upsert("finance.period", [Row({"name": "2026-03"}, patch)], "erp")

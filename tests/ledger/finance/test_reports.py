@@ -33,6 +33,6 @@ def test_the_journal_lists_lines_by_posting_date():
     post()
     release(reversal_draft())
     post("B", number="2", posting_date="2026-02-01")
-    assert [row.entry for row in reports.journal()] == 3 * ["B"] + 3 * ["A"] + 3 * ["undo"]
-    row = next(reports.journal(first_day=date(2026, 4, 1)))
+    assert [row.entry for row in reports.journal(reports.lines())] == 3 * ["B"] + 3 * ["A"] + 3 * ["undo"]
+    row = next(reports.journal(reports.lines(first_day=date(2026, 4, 1))))
     assert (row.reverses, row.account, row.debit, row.credit, row.invoice_number) == ("A", "6200", 0, 100, "R 1001")

@@ -1,0 +1,176 @@
+import calendar
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import cast
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from agents.activities.supplier_invoice.web import bookkeeping, recoding
+from agents.activities.supplier_invoice.web.forms import DaysForm, JournalForm, PeriodForm, RecodeForm
+from approvals.cases import access
+from approvals.models import Case
+from approvals.shapes import Values
+from ledger import messages as stored_messages
+from ledger.finance import chart, periods, reports
+from ledger.finance.models import Account, JournalEntry, Period, Role
+from ledger.refusals import RefusalError
+
+_PAGE = 100
+
+
+def _reader(request: HttpRequest) -> User:
+    user = cast(User, request.user)
+    bookkeeping.require_reader(user)
+    return user
+
+
+@require_safe
+def trial_balance(request: HttpRequest) -> HttpResponse:
+    user, form, roles = _reader(request), DaysForm(request.GET), chart.accounts_by_role()
+    context = {
+        "form": form,
+        "balances": reports.trial_balances(*form.days) if form.is_valid() else [],
+        "lacking": [role.label for role in Role if role not in roles],
+        "unreleased": bookkeeping.open_cases(user).count(),
+    }
+    return render(request, "supplier_invoice/trial_balance.html", context)
+
+
+@require_POST
+def install_chart(request: HttpRequest) -> HttpResponse:
+    count = bookkeeping.install_chart(cast(User, request.user))
+    messages.success(request, gettext("Accounts added: %(count)s.") % {"count": count})
+    return redirect("trial_balance")
+
+
+@require_safe
+def journal(request: HttpRequest) -> HttpResponse:
+    user, form = _reader(request), JournalForm(request.GET)
+    page = Paginator(form.lines(), _PAGE).get_page(request.GET.get("page"))
+    rows = list(reports.journal(page.object_list))  # type: ignore[arg-type]
+    cases = dict(access.visible(user).filter(number__in={row.entry for row in rows}).values_list("number", "pk"))
+    context = {"form": form, "page": page, "rows": [(row, cases.get(row.entry)) for row in rows]}
+    return render(request, "supplier_invoice/journal.html", context)
+
+
+@require_safe
+def export(request: HttpRequest) -> HttpResponseBase:
+    _reader(request)
+    form = JournalForm(request.GET)
+    if not form.is_valid():
+        return journal(request)
+    return bookkeeping.export(form.lines(), "csv" if request.GET.get("type") == "csv" else "xlsx")
+
+
+@require_safe
+def unreleased(request: HttpRequest) -> HttpResponse:
+    invoices = bookkeeping.unreleased(bookkeeping.open_cases(_reader(request)).order_by("opened_at"))
+    totals: dict[str, Decimal] = defaultdict(Decimal)
+    for invoice in invoices:
+        if invoice.currency and invoice.payable is not None:
+            totals[invoice.currency] += invoice.payable
+    page = Paginator(invoices, _PAGE).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "rows": [(invoice, Case.Status(invoice.status).label) for invoice in page],
+        "totals": sorted(totals.items()),
+        "today": timezone.localdate(),
+    }
+    return render(request, "supplier_invoice/unreleased.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def period_list(request: HttpRequest) -> HttpResponse:
+    user = _reader(request)
+    form = PeriodForm(request.POST or None, initial=_next_month())
+    if form.is_valid():
+        with _beside_fields(form):
+            added = periods.add(**form.cleaned_data, user=user)
+            messages.success(request, gettext("Period %(name)s is added, and is open.") % {"name": added.name})
+            return redirect("periods")
+    waiting = Counter(each.posting_date for each in bookkeeping.unreleased(bookkeeping.open_cases(user)))
+    page = Paginator(Period.objects.all(), 24).get_page(request.GET.get("page"))
+    rows = [
+        (
+            each,
+            JournalEntry.objects.filter(posting_date__range=(each.first_day, each.last_day)).count(),
+            sum(count for day, count in waiting.items() if day and each.first_day <= day <= each.last_day),
+        )
+        for each in page
+    ]
+    context = {"form": form, "page": page, "rows": rows, "may_close": user.has_perm(periods.PERMISSION)}
+    return render(request, "supplier_invoice/periods.html", context, status=400 if form.errors else 200)
+
+
+@require_POST
+def period(request: HttpRequest, period_id: int) -> HttpResponse:
+    user = _reader(request)
+    chosen = get_object_or_404(Period, pk=period_id)
+    if request.POST.get("do") == "reopen":
+        periods.reopen(chosen, user)
+        messages.success(request, gettext("Period %(name)s is open.") % {"name": chosen.name})
+    else:
+        periods.close(chosen, user)
+        messages.success(request, gettext("Period %(name)s is closed.") % {"name": chosen.name})
+    return redirect("periods")
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def recode(request: HttpRequest, case_id: UUID) -> HttpResponse:
+    user = cast(User, request.user)
+    case = get_object_or_404(access.visible(user), pk=case_id, activity=bookkeeping.ACTIVITY)
+    search, uncoded = request.GET.get("q", ""), "uncoded" in request.GET
+    lines, form = recoding.lines(case, search, uncoded=uncoded), RecodeForm(request.POST or None)
+    ticked = [int(each) for each in request.POST.getlist("line") if each.isdecimal() and len(each) < 10]
+    if form.is_valid():
+        with _beside_fields(form):
+            account = form.cleaned_data["account"]
+            count = recoding.recode(case, user, account.code, lines, None if "all" in request.POST else ticked)
+            moved = gettext("Lines moved to %(account)s: %(count)s. The journal entry follows.")
+            messages.success(request, moved % {"account": account, "count": count})
+            return redirect(request.get_full_path())
+    page = Paginator(lines, _PAGE).get_page(request.GET.get("page"))
+    accounts = Account.objects.in_bulk({row.values.get("account") for row in page} - {None}, field_name="code")
+    context = {
+        "case": case,
+        "form": form,
+        "page": page,
+        "rows": [(row, accounts.get(row.values.get("account"))) for row in page],
+        "search": search,
+        "uncoded": uncoded,
+        "ticked": ticked,
+        "may_recode": recoding.offered(case, user),
+    }
+    return render(request, "supplier_invoice/recode.html", context, status=400 if form.errors else 200)
+
+
+@contextmanager
+def _beside_fields(form: forms.Form) -> Iterator[None]:
+    try:
+        yield
+    except RefusalError as refusal:
+        if not refusal.fields:
+            raise
+        for name, problem in refusal.fields.items():
+            form.add_error(name if name in form.fields else None, stored_messages.render(problem, gettext))
+
+
+def _next_month() -> Values:
+    """The month after the last period, or else this one."""
+    today = timezone.localdate()
+    last = Period.objects.filter(last_day__lt=date.max).order_by("last_day").last()
+    first = last.last_day + timedelta(days=1) if last else today.replace(day=1)
+    last_day = first.replace(day=calendar.monthrange(first.year, first.month)[1])
+    return {"name": f"{first:%Y-%m}", "first_day": first, "last_day": last_day}
