@@ -1,9 +1,18 @@
-"""`{% load layout %}`: what the pages need to draw Tabler's icons and form controls."""
+"""`{% load layout %}`: what the pages need to draw icons, form controls, times and stored sentences."""
+
+from datetime import date, datetime
 
 from django import forms, template
 from django.templatetags.static import static
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.timesince import timesince
+from django.utils.translation import gettext
+
+from approvals.activities import versions
+from approvals.models import Case
+from ledger.messages import Text, render
 
 register = template.Library()
 
@@ -20,3 +29,24 @@ def control(field: forms.BoundField) -> str:
     """The field's widget with Tabler's classes."""
     kind = {"checkbox": "form-check-input", "select": "form-select"}.get(field.widget_type, "form-control")
     return field.as_widget(attrs={"class": f"{kind} is-invalid" if field.errors else kind})
+
+
+@register.filter
+def worded(text: Text) -> str:
+    """A stored sentence in the reader's language."""
+    return render(text, gettext)
+
+
+@register.filter
+def activity_label(case: Case) -> str:
+    return gettext(versions.activity(case.version_id).manifest.label)
+
+
+@register.filter
+def age(moment: datetime) -> str:
+    return gettext("Just now") if (timezone.now() - moment).total_seconds() < 60 else timesince(moment, depth=1)
+
+
+@register.filter
+def days_left(day: date) -> int:
+    return (day - timezone.localdate()).days

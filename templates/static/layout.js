@@ -44,13 +44,26 @@
     }
   });
 
-  on("htmx:responseError", ({ detail: { xhr } }) => {
+  // What refreshes itself does so only when nobody is using it, and fails without a word.
+  const refreshes = (element) => element.matches("[data-refresh]");
+
+  on("htmx:beforeRequest", (event) => {
+    const inUse = event.target.matches(":focus-within, :has(details[open], li:hover)");
+    if (refreshes(event.target) && (document.hidden || inUse)) event.preventDefault();
+  });
+
+  on("htmx:beforeOnLoad", ({ detail }) => {
+    if (detail.requestConfig.verb !== "get" && detail.xhr.status < 300) htmx.trigger(document.body, "posted");
+  });
+
+  on("htmx:responseError", ({ target, detail: { xhr } }) => {
+    if (refreshes(target)) return;
     if (xhr.status === 401) offerSignIn(xhr.responseText);
     else if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) tell(xhr.responseText);
     else tell(notice.dataset.failed);
   });
 
-  on("htmx:sendError", () => tell(notice.dataset.offline));
+  on("htmx:sendError", ({ target }) => refreshes(target) || tell(notice.dataset.offline));
 
   on("htmx:afterOnLoad", () => {
     if (notice.firstElementChild.textContent === notice.dataset.offline) notice.hidden = true;
@@ -71,6 +84,9 @@
 
   on("keydown", ({ key }) => {
     if (key !== "Escape") return;
-    for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = false;
+    for (const menu of document.querySelectorAll("details.menu[open]")) {
+      if (menu.contains(document.activeElement)) menu.firstElementChild.focus();
+      menu.open = false;
+    }
   });
 })();

@@ -1,0 +1,129 @@
+"""The auditor's export: one zip with all that is known of a case. docs/audit.md describes its files."""
+
+import hashlib
+import json
+import re
+import tempfile
+from collections.abc import Iterable
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django.contrib.auth.models import User
+from django.core.serializers.json import DjangoJSONEncoder
+from django.dispatch import Signal
+from django.http import FileResponse
+from django.utils import timezone
+
+from approvals.activities import versions
+from approvals.cases import access
+from approvals.models import Card, Case, Document
+from approvals.shapes import Values
+from ledger import trail
+from ledger.messages import Message, msg, render
+from ledger.models import Change, TrailEntry
+from ledger.refusals import ForbiddenError
+
+# How the layers above add what they know. Sent with `case`; a receiver returns a file's name and its rows.
+exporting = Signal()
+
+FORMAT = 1
+_NOT_IN_A_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
+_LONGEST_NAME = 60  # in characters, which may take four of a file name's 255 bytes each
+
+
+def response(user: User, case: Case) -> FileResponse:
+    """For any person who may see the case."""
+    if not access.visible(access.person(user)).filter(pk=case.pk).exists():
+        raise ForbiddenError(msg("Only those who may see a case can export it."))
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    _write(file, case, user)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{case.number}.zip", content_type="application/zip")
+
+
+def _write(file: IO[bytes], case: Case, user: User) -> None:
+    entries = TrailEntry.objects.filter(chain=str(case.pk)).order_by("seq")
+    changes = Change.objects.filter(release__draft=case.draft_id).order_by("pk")
+    drafted = case.draft.rows.order_by("position")
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        files = [_copy(archive, number, each) for number, each in enumerate(case.documents.all(), 1)]
+        for name, text in versions.activity(case.version_id).bundle.files.items():
+            archive.writestr(f"activity/{name}", text)
+        trail_fields = ("chain", "seq", "format", "kind", "actor", "at", "data", "hash")
+        _lines(archive, "trail.jsonl", entries.values(*trail_fields).iterator())
+        _lines(archive, "draft.jsonl", drafted.values("address", "key", "values", "base", "origins").iterator())
+        _lines(archive, "released.jsonl", changes.values("address", "key", "before", "after").iterator())
+        for _receiver, (name, rows) in exporting.send(Case, case=case):
+            _lines(archive, name, rows)
+        archive.writestr("approvals.json", _json([_card(card) for card in case.cards.all()], indent=2))
+        about = {"format": FORMAT, "exported_by": user.username, "exported_at": timezone.now()}
+        archive.writestr("case.json", _json(about | _summary(case) | {"files": files}, indent=2))
+
+
+def _summary(case: Case) -> Values:
+    entries = TrailEntry.objects.filter(chain=str(case.pk)).order_by("seq")
+    last, release, fault = entries.last(), entries.filter(kind="released").first(), trail.verify(str(case.pk))
+    plain = ("id", "number", "title", "party", "reference", "input", "opened_at", "status", "released", "ports")
+    version = case.version
+    return {
+        "case": {name: getattr(case, name) for name in plain}
+        | {
+            "reason": render(case.why),
+            "owner": case.owner and case.owner.username,
+            "corrects": case.corrects and case.corrects.number,
+            "prepared_by": sorted(User.objects.filter(pk__in=case.preparers).values_list("username", flat=True)),
+        },
+        "release": release and {"at": release.at, **release.data},
+        "activity": {
+            "name": version.name,
+            "version": version.number,
+            "published_by": version.publisher,
+            "published_at": version.published_at,
+            "edited_in_admin": version.edited,
+        },
+        "turns": [
+            {name: turn[name] for name in ("number", "version", "decider", "model", "prompt_hash")}
+            for turn in entries.filter(kind="turn").values_list("data", flat=True)
+        ],
+        "trail": {
+            "entries": last.seq if last else 0,
+            "last_hash": last and last.hash,
+            "verified": last is not None and fault is None,
+            "fault": fault and str(fault),
+        },
+    }
+
+
+def _card(card: Card) -> Values:
+    plain = ("id", "kind", "topic", "team", "status", "sent_at", "closed_at", "answered_by", "answer")
+    basis = [{"label": render(fact.label), "value": _plain(fact.value)} for fact in card.facts]
+    shown = {"prompt": render(card.question), "basis": basis, "shown": card.body}
+    return {name: getattr(card, name) for name in plain} | shown
+
+
+def _plain(value: object) -> object:
+    return render(value) if isinstance(value, Message) else value
+
+
+def _copy(archive: ZipFile, number: int, document: Document) -> Values:
+    """A file that is lost or altered is reported, and does not stop the export."""
+    path = f"files/{number:02}-{_NOT_IN_A_FILE_NAME.sub('_', document.name)[-_LONGEST_NAME:]}"
+    about = {name: getattr(document, name) for name in ("name", "sha256", "added_by", "added_at", "made_by_tool")}
+    digest = hashlib.sha256()
+    try:
+        with document.file.open("rb") as source, archive.open(path, "w") as target:
+            for chunk in source.chunks():
+                digest.update(chunk)
+                target.write(chunk)
+    except FileNotFoundError:
+        return about | {"path": None, "intact": False}
+    return about | {"path": path, "intact": digest.hexdigest() == document.sha256}
+
+
+def _lines(archive: ZipFile, name: str, rows: Iterable[object]) -> None:
+    with archive.open(name, "w") as target:
+        target.writelines(f"{_json(row)}\n".encode() for row in rows)
+
+
+def _json(value: object, indent: int | None = None) -> str:
+    return json.dumps(value, cls=DjangoJSONEncoder, ensure_ascii=False, indent=indent)

@@ -1,0 +1,118 @@
+"""Handing work to a colleague: one card, one case, or all that someone holds."""
+
+from collections.abc import Iterable
+from http import HTTPStatus
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext, gettext_lazy, ngettext
+from django.views.decorators.http import require_http_methods
+
+from approvals.accounts.roles import AGENTS, AUDITORS, LEADS, is_lead, teams_of
+from approvals.cases import access, assigning
+from approvals.models import Card
+from approvals.pages.desk import visitors
+from ledger import messages as texts
+from ledger.refusals import RefusalError
+
+
+class PersonField(forms.ModelChoiceField[User]):
+    def label_from_instance(self, obj: User) -> str:
+        name = visitors.name_of(obj)
+        return name if obj.is_active else gettext("%(name)s (deactivated)") % {"name": name}
+
+
+class HandOverForm(forms.Form):
+    def __init__(self, data: Any, card: Card, user: User) -> None:
+        super().__init__(data)
+        others = _members([card.team]).exclude(pk=card.assignee_id or 0).prefetch_related("groups")
+        eligible = User.objects.filter(pk__in=[each.pk for each in others if access.could_take(each, card)])
+        queue = gettext("Nobody: put it in the queue of team %(team)s") % {"team": card.team}
+        self.fields["to"] = PersonField(
+            eligible.order_by("username"), label=gettext("Hand it to"), required=False, empty_label=queue
+        )
+        if access.works_on(user, card.case) and (card.case.owner_id in (None, user.pk) or is_lead(user)):
+            self.fields["whole_case"] = forms.BooleanField(
+                label=gettext("Make them the owner of the case too"),
+                help_text=gettext("Its later cards then go to them."),
+                required=False,
+            )
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("whole_case") and self.cleaned_data.get("to", "") is None:
+            self.add_error("to", gettext("A case needs an owner. Choose a person."))
+
+
+class ReassignForm(forms.Form):
+    leaver = PersonField(None, label=gettext_lazy("From"), empty_label=gettext_lazy("Choose a person"))
+    to = PersonField(None, label=gettext_lazy("To"), empty_label=gettext_lazy("Choose a person"))
+
+    def __init__(self, data: Any, lead: User) -> None:
+        super().__init__(data)
+        teams = teams_of(lead) - {LEADS, AUDITORS}
+        members = _members(teams)
+        # Someone who has left the team may still hold its work.
+        owners = access.visible(lead).exclude(status="finished").values("owner")
+        holders = Card.objects.filter(status=Card.Status.OPEN, team__in=teams).values("assignee")
+        leavers = members | User.objects.filter(pk__in=owners) | User.objects.filter(pk__in=holders)
+        for name, people in (("leaver", leavers), ("to", members.filter(is_active=True))):
+            self.fields[name].queryset = people.order_by("username")  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        if not self.errors and self.cleaned_data["leaver"] == self.cleaned_data["to"]:
+            self.add_error("to", gettext("Choose someone else."))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def hand_over(request: HttpRequest, card_id: UUID) -> HttpResponse:
+    card, user = visitors.card_of(request, card_id), visitors.user_of(request)
+    if not access.takes_part(user, card.case):
+        raise PermissionDenied
+    form = HandOverForm(request.POST if request.method == "POST" else None, card, user)
+    if form.is_valid():
+        try:
+            _hand_over(card, user, form.cleaned_data["to"], whole_case=form.cleaned_data.get("whole_case", False))
+        except RefusalError as refusal:
+            form.add_error(None, texts.render(refusal.message, gettext))
+        else:
+            messages.success(request, gettext("The card of %(number)s is handed over.") % {"number": card.case.number})
+            return redirect("inbox")
+    return render(request, "desk/hand_over.html", {"form": form, "card": card}, status=_status(form))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def reassign(request: HttpRequest) -> HttpResponse:
+    lead = visitors.user_of(request)
+    if not is_lead(lead):
+        raise PermissionDenied
+    form = ReassignForm(request.POST if request.method == "POST" else None, lead)
+    if not form.is_valid():
+        return render(request, "desk/reassign.html", {"form": form}, status=_status(form))
+    moved = assigning.reassign(lead, form.cleaned_data["leaver"], form.cleaned_data["to"])
+    done = ngettext("The work in %(count)s case is reassigned.", "The work in %(count)s cases is reassigned.", moved)
+    messages.success(request, done % {"count": moved})
+    return redirect("inbox")
+
+
+def _hand_over(card: Card, user: User, to: User | None, *, whole_case: bool) -> None:
+    if to and whole_case:
+        assigning.assign_case(card.case_id, user, to)
+        card.refresh_from_db(fields=["assignee"])
+    if card.assignee != to:
+        assigning.assign_card(card, user, to)
+
+
+def _members(teams: Iterable[str]) -> QuerySet[User]:
+    members = User.objects.filter(groups__name__in=list(teams)).exclude(groups__name=AGENTS)
+    return User.objects.filter(pk__in=members.values("pk"))
+
+
+def _status(form: forms.Form) -> HTTPStatus:
+    return HTTPStatus.BAD_REQUEST if form.errors else HTTPStatus.OK

@@ -1,0 +1,57 @@
+"""Where a released row came from: its changes, each with the case that released it."""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+
+from approvals.cases import access
+from approvals.models import Case
+from approvals.pages.desk import cells
+from ledger.columns import Column
+from ledger.dictionary import Table
+from ledger.models import Change
+
+
+class Difference(NamedTuple):
+    label: str
+    before: str
+    after: str
+
+
+class Step(NamedTuple):
+    """`case` is None for an admin's or a trusted system's change."""
+
+    change: Change
+    case: Case | None
+    is_visible: bool
+    differences: list[Difference]
+
+
+def steps(table: Table, changes: list[Change], user: User) -> list[Step]:
+    ids = [change.release.draft_id for change in changes if change.release.draft_id]
+    cases = {case.draft_id: case for case in Case.objects.filter(draft__in=ids).only("number", "version", "draft")}
+    visible = set(access.visible(user).filter(draft__in=ids).values_list("draft", flat=True))
+    return [
+        Step(change, cases.get(draft) if draft else None, draft in visible, _differences(table, change))
+        for change in changes
+        for draft in [change.release.draft_id]
+    ]
+
+
+def _differences(table: Table, change: Change) -> list[Difference]:
+    if change.before is None:
+        return []
+    return [
+        Difference(cells.label(column), _text(column, change.before.get(name)), _text(column, change.after.get(name)))
+        for name, column in table.columns.items()
+        if change.before.get(name) != change.after.get(name)
+    ]
+
+
+def _text(column: Column, value: Any) -> str:
+    # The history outlives the model's shape: the field may have held another type then.
+    with suppress(ValidationError, ArithmeticError, LookupError, TypeError, ValueError):
+        return cells.text(column, value)
+    return str(value)

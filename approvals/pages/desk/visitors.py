@@ -1,0 +1,39 @@
+"""Who asks for a page, and what of theirs it names."""
+
+from typing import cast
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from approvals.accounts.roles import teams_of
+from approvals.activities import versions
+from approvals.activities.activity import Activity
+from approvals.cases import access
+from approvals.models import Card, Case
+
+
+def user_of(request: HttpRequest) -> User:
+    """The middleware lets nobody else reach these pages."""
+    return cast(User, request.user)
+
+
+def case_of(request: HttpRequest, case_id: UUID) -> Case:
+    return get_object_or_404(access.visible(user_of(request)), pk=case_id)
+
+
+def card_of(request: HttpRequest, card_id: UUID) -> Card:
+    return get_object_or_404(Card.objects.select_related("case"), pk=card_id, case__in=access.visible(user_of(request)))
+
+
+def activities() -> list[Activity]:
+    return [versions.activity(version.pk) for version in versions.current()]
+
+
+def openable(user: User) -> list[Activity]:
+    return [each for each in activities() if each.manifest.team in teams_of(user)]
+
+
+def name_of(user: User) -> str:
+    return user.get_full_name() or user.username

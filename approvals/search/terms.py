@@ -1,0 +1,34 @@
+"""How text becomes search terms. Letter case, accents and punctuation do not count."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+LONGEST = 40
+_MOST_WORDS = 8
+_WORD = re.compile(r"[^\s,;、。]+")
+# Where a search may begin inside a word: after punctuation, and at each character of a script that has no spaces.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_PART = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+
+
+def stored(text: str) -> Iterator[bytes]:
+    """`RC0603-10K` gives `rc060310k` and `10k`."""
+    for parts in _words(text):
+        for start in range(len(parts)):
+            yield _term(parts[start : start + LONGEST])
+
+
+def sought(text: str) -> list[bytes]:
+    """A case matches if, for each of these, one of its terms begins with it."""
+    return list(dict.fromkeys(map(_term, _words(text))))[:_MOST_WORDS]
+
+
+def _words(text: str) -> Iterator[list[str]]:
+    if not text.isascii():
+        text = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+    return filter(None, map(_PART.findall, _WORD.findall(text.casefold())))
+
+
+def _term(parts: list[str]) -> bytes:
+    return "".join(parts)[:LONGEST].encode()

@@ -1,0 +1,62 @@
+from datetime import date
+
+import pytest
+from django.core.management import call_command
+
+from agents.testing import CaseDriver, member
+from approvals.cases import opening, steering
+from approvals.search import finding, terms
+from approvals.search.models import Term
+from tests.activities.variants import Agent, ask, drop, write
+
+pytestmark = pytest.mark.usefixtures("parts")
+
+
+@pytest.fixture(params=["rare", "common"])
+def find(request, monkeypatch, sales):
+    """Both ways of searching give the same cases."""
+    if request.param == "common":
+        monkeypatch.setattr(finding, "RARE", 0)
+    return lambda text, **filters: [int(case.number[4:]) for case in finding.cases(sales, text, **filters)]
+
+
+def test_a_case_is_found_by_its_party_number_file_and_parts(find, sales):
+    CaseDriver.open(sales, "parts", {"company": "Müller & Söhne", "lines": 12}).answer(sales).answer(sales)
+    CaseDriver.open(sales, "parts", {"company": "深圳市示例电子"}, {"Main board_rev2.csv": b"a"}).answer(sales)
+    for text in ("MULLER", "söh mül", "PRT-000001", "prt-1", "P-12", "p12"):
+        assert find(text) == [1], text
+    for text in ("示例", "深圳市示例电子", "rev2", "ＭＡＩＮ", "000002"):
+        assert find(text) == [2], text
+    assert find("p-3") == find("") == find(" prt ") == [2, 1]
+    assert find("müller 示例") == find("%") == find("ller") == find("\0\ud800") == []
+    assert not finding.cases(member("clerk", "payables"), "müller")
+
+
+def test_terms_follow_the_draft(find, sales):
+    agent = Agent(sales).reach("collect")
+    agent.does(write("collect", "sales.bom_line", {"line_no": 1}, mpn="RC0603FR-0710KL"), ask("collect"))
+    assert find("rc0603fr-07") == find("0710KL") == [1]
+    agent.answer(sales, values={"n": 1}).does(drop("collect", 1), ask("collect"))
+    assert find("rc0603") == []
+
+
+def test_filters(find, sales):
+    ended = opening.open_case(sales, "parts")
+    steering.terminate(ended.pk, sales, "Not needed.")
+    opening.open_case(member("sales2", "sales"), "parts")
+    assert (find("", status="ended"), find("", status="open"), find("", status="released")) == ([1], [2], [])
+    assert (find("prt", owner=sales), find("", activity="other")) == ([1], [])
+    assert find("", since=date.min, until=date.max) == [2, 1]
+
+
+def test_reindex_makes_the_terms_anew(sales):
+    case = opening.open_case(sales, "parts", title="Gearbox")
+    Term.objects.all().delete()
+    call_command("reindex")
+    assert list(finding.cases(sales, "gear")) == [case]
+
+
+def test_a_long_word_is_found_by_all_of_it():
+    word = "A-1" * 200
+    assert terms.sought(word)[0] in set(terms.stored(word))
+    assert max(map(len, terms.stored(word))) == terms.LONGEST
