@@ -17,6 +17,8 @@ from approvals.pages.case.wording import said, shown
 from approvals.shapes import Values
 from ledger import overlay
 from ledger.dictionary import Column, Table
+from ledger.messages import Text, msg
+from ledger.refusals import StaleError
 
 Widget: TypeAlias = Literal["text", "textarea", "date", "checkbox", "select", "radios", "file"]
 
@@ -99,9 +101,20 @@ def changed(fields: Sequence[CardField], posted: QueryDict) -> Values:
     values: Values = {}
     for each in fields:
         text = _posted(each, posted)
-        if text is not None and text != _lines(posted.get(f"was.{each.key}", as_text(each.value))):
+        if text is not None and text != _was(each, posted):
             values[each.key] = bool(text) if each.type == "boolean" else text
     return values
+
+
+def require_unmoved(fields: Sequence[CardField], posted: QueryDict, columns: Mapping[str, Column]) -> None:
+    """Nobody overwrites a value that they have not seen."""
+    moved: dict[str, Text] = {
+        each.key: msg("This has become “%(value)s” meanwhile.", value=shown(each.value, columns[each.key]))
+        for each in fields
+        if _was(each, posted) != _lines(as_text(each.value))
+    }
+    if moved:
+        raise StaleError(msg("The row has changed meanwhile. Save again to keep your values."), fields=moved)
 
 
 def typed(posted: QueryDict, key: str) -> str:
@@ -120,6 +133,10 @@ def _lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\0", "")
 
 
+def _was(field: CardField, posted: QueryDict) -> str:
+    return _lines(posted.get(f"was.{field.key}", as_text(field.value)))
+
+
 def _posted(field: CardField, posted: QueryDict) -> str | None:
     name = f"field.{field.key}"
     if field.type == "boolean":
@@ -131,7 +148,9 @@ def _control(field: CardField, prefix: str, refused: Refused | None) -> Control:
     initial, sent, error = as_text(field.value), None, ""
     if refused:
         errors = refused.refusal.fields
-        initial, sent = refused.posted.get(f"was.{field.key}", initial), _posted(field, refused.posted)
+        sent = _posted(field, refused.posted)
+        if not (isinstance(refused.refusal, StaleError) and field.key in errors):
+            initial = _was(field, refused.posted)
         error = said(errors.get(field.key) or (errors.get("files", "") if field.type == "file" else ""))
     value = initial if sent is None else sent
     return Control(

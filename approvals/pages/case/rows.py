@@ -111,7 +111,9 @@ def _change(request: HttpRequest, work: Reading, table: Table, drafted: DraftRow
     if "withdraw" in request.POST:
         editing.withdraw(work.case.pk, work.user, table.address, [drafted.key], controls.typed(request.POST, "-reason"))
     elif given := controls.changed(editable, request.POST):
-        patch = fields.clean([each for each in editable if each.key in given], given, table.columns)
+        touched = [each for each in editable if each.key in given]
+        patch = fields.clean(touched, given, table.columns)
+        controls.require_unmoved(touched, request.POST, table.columns)
         editing.amend(work.case.pk, work.user, table.address, [RowPatch(key=drafted.key, patch=patch)])
 
 
