@@ -287,6 +287,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='card',
+            index=models.Index(fields=['-sent_at'], name='card_newest'),
+        ),
+        migrations.AddIndex(
+            model_name='card',
             index=models.Index(condition=models.Q(('status', 'open')), fields=['assignee', 'sent_at'], name='open_cards_of_person'),
         ),
         migrations.AddIndex(

@@ -60,6 +60,7 @@ class Card(Versioned):
         verbose_name_plural = _("cards")
         ordering = ["sent_at"]
         indexes = [
+            models.Index(fields=["-sent_at"], name="card_newest"),
             models.Index(
                 fields=["assignee", "sent_at"], condition=models.Q(status="open"), name="open_cards_of_person"
             ),
