@@ -18,7 +18,7 @@ from pydantic import ValidationError
 from approvals.cards import answering
 from approvals.cards.bodies import AcceptanceBody, AskBody, DecideBody, EntryBody, ExecutionBody, ToolApprovalBody
 from approvals.cases import assigning, editing
-from approvals.models import Card
+from approvals.models import Card, Case
 from approvals.pages.case import acceptance, cards, controls, exchange, page, summaries
 from approvals.pages.case.exchange import Reading, Refused
 from approvals.shapes import Values
@@ -50,6 +50,8 @@ def answer(request: HttpRequest, card_id: UUID) -> HttpResponse:
         raise BadRequest from malformed
     except RefusalError as refusal:
         work, card = exchange.card_of(request, card_id)
+        if _gave_way_to_conflict(work, card, request.POST):
+            return exchange.done(request, work.case)
         if not (isinstance(refusal, StaleError) and _just_answered(work, card)):
             return _refuse(request, work, card, Refused(request.POST, refusal))
     if not exchange.is_htmx(request):
@@ -81,6 +83,13 @@ def snooze(request: HttpRequest, card_id: UUID) -> HttpResponse:
 def _just_answered(work: Reading, card: Card) -> bool:
     """The second half of a double click finds its own answer. One from a forgotten tab must not pass for taken."""
     return card.answered_by == work.user.username and bool(card.closed_at and work.now - card.closed_at < _DOUBLE_CLICK)
+
+
+def _gave_way_to_conflict(work: Reading, card: Card, posted: QueryDict) -> bool:
+    """The conflict takes the card's place and says why, unless the card holds something that the person typed."""
+    if not (isinstance(body := card.content, AcceptanceBody) and work.case.block == Case.Block.CONFLICT):
+        return False
+    return posted.get("verdict") == "accept" and not ("edits" in posted and controls.changed(body.fields, posted))
 
 
 def _send(request: HttpRequest, work: Reading, card: Card) -> None:

@@ -8,8 +8,25 @@ from django.utils.http import urlencode
 from lxml import html
 
 from agents.testing import CaseDriver
+from tests.activities.variants import BASIS
 
 HTMX = {"HX-Request": "true"}
+FORK = {
+    "kind": "decide",
+    "item": "identify",
+    "prompt": "Which way?",
+    "basis": BASIS,
+    "options": [
+        {"value": "on", "label": "Carry on", "recommended": True, "consequence": "Nothing changes."},
+        {"value": "odd", "label": "Make an exception", "needs_reason": True},
+        {"value": "stop", "label": "Stop here", "ends_case": True},
+    ],
+}
+SEND = [
+    {"kind": "plan", "item": "notify"},
+    {"kind": "start", "item": "notify"},
+    {"kind": "tool", "item": "notify", "tool": "send", "input": {"text": "Hello\n<b>there</b>"}},
+]
 
 
 def words(element):

@@ -110,8 +110,17 @@ def conflict(parts, sales):
     driver.answer(sales, values={"company.domain": "mine.example", "company.code": "M"})
     upsert(domain="theirs.example", code="T")
     screen = Screen.of(sales, driver).press("Accept and release")
-    assert (screen.status, Inquiry.objects.count()) == (409, 0)
+    assert (screen.buttons(), Inquiry.objects.count()) == (["Use these values"], 0)
     return driver, screen
+
+
+def test_a_conflict_leaves_what_was_typed_on_the_card(parts, sales):
+    driver = testing.CaseDriver.open(sales, "parts").answer(sales, values={"company.domain": "mine.example"})
+    upsert(domain="theirs.example")
+
+    screen = Screen.of(sales, driver).fill("Remark", "Urgent").press("Accept and release")
+
+    assert (screen.status, screen.field("Remark").value) == (409, "Urgent")
 
 
 def test_a_conflict_is_settled_cell_by_cell(conflict):

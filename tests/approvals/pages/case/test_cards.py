@@ -10,27 +10,10 @@ from agents import testing
 from approvals.cases import steering
 from approvals.models import Card
 from tests.activities.parts import code
-from tests.activities.variants import BASIS, Agent, ask
-from tests.approvals.pages.case.screens import HTMX, Screen
+from tests.activities.variants import Agent, ask
+from tests.approvals.pages.case.screens import FORK, HTMX, SEND, Screen
 
 pytestmark = pytest.mark.usefixtures("parts")
-
-FORK = {
-    "kind": "decide",
-    "item": "identify",
-    "prompt": "Which way?",
-    "basis": BASIS,
-    "options": [
-        {"value": "on", "label": "Carry on", "recommended": True, "consequence": "Nothing changes."},
-        {"value": "odd", "label": "Make an exception", "needs_reason": True},
-        {"value": "stop", "label": "Stop here", "ends_case": True},
-    ],
-}
-SEND = [
-    {"kind": "plan", "item": "notify"},
-    {"kind": "start", "item": "notify"},
-    {"kind": "tool", "item": "notify", "tool": "send", "input": {"text": "Hello\n<b>there</b>"}},
-]
 
 
 def asked(owner, *actions):
