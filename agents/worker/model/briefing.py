@@ -49,7 +49,7 @@ def situation(activity: Activity, now: Situation, long_inputs: list[str]) -> Val
             "gaps": _only(stored["gaps"], "tables", "decisions"),
             "draft": {address: _drafted(activity, address, table) for address, table in stored["draft"].items()},
             "measures": abridged(now.measures),
-            "answers": [_only(each, "item", "kind", "topic", "values") for each in stored["answers"][-_LATEST:]],
+            "answers": [_only(each, "card", "item", "topic", "values") for each in stored["answers"][-_LATEST:]],
             "results": [_result(each) for each in stored["results"][-_LATEST:]],
             "events": [_only(each, "type", "keys", "payload", "files", "new") for each in stored["events"][-_LATEST:]],
             "last_refusal": abridged(stored["last_refusal"]),

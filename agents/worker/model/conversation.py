@@ -67,7 +67,9 @@ class Conversation:
 
     def offers(self, *, may_read: bool) -> list[offers.Offer]:
         readings = offers.readings(self._activity, self._documents.names) if may_read else []
-        return offers.actions(self._activity, self.situation, self.items) + readings
+        waiting = (item for item in self.situation.items if (item.kind, item.state) == ("task", "available"))
+        ahead = [item for item in waiting if not self.assignment.routine_of(item)]
+        return offers.actions(self._activity, self.situation, self.items, ahead) + readings
 
     def ask(self, sentence_in: Callable[[str], str], schema: Values | None = None, tools: Sequence[Tool] = ()) -> Reply:
         return exchanges.ask(

@@ -19,7 +19,8 @@ ACTIONS = {
     "`replace` also drops the rows that the result lacks.",
     "drop": "Take rows back out of the draft.",
     "judge": "Record a verdict on a matter of judgement.",
-    "ask": "Ask a person for missing facts. Prefill a `value` only with what the documents say.",
+    "ask": "Ask a person for missing facts. Prefill a `value` only with what the documents say. "
+    "A `choice` needs its `options`.",
     "decide": "Put a fork before a person. Recommend at most one option.",
     "entry": "Have a person confirm one row of master data, and one row of each table in `also`.",
     "human": "Hand the work to a person, when you cannot do it.",
@@ -42,6 +43,7 @@ the books until a gate has checked the draft and a person has accepted it.
 - Each card needs its `basis`: the facts that make you send it. A `topic` or `key` is a short name like `due_date`.
 - A turn has at most {TURN_ACTION_CAP} actions, applied in order. It ends at the first refusal, tool call, card,
   `listen` or `submit`, so put that last. After a refusal, read `last_refusal` and do something else.
+- Once an action has finished an item, the same turn may call a tool of the item that follows it.
 - Tables are shown as counts and samples, and documents by their first lines.
 - {quoting.RULE}"""
 

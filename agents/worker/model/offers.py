@@ -10,9 +10,13 @@ from approvals.activities.activity import Activity
 from approvals.shapes import Values
 
 _BASIS = series(record({"label": TEXT, "value": TEXT}))
-_FIELD_TYPES = choice(["text", "long_text", "integer", "decimal", "boolean", "date", "file"])
+_FIELD_TYPES = choice(["text", "long_text", "integer", "decimal", "boolean", "date", "choice", "file"])
+_CHOICES = series(record({"value": TEXT, "label": TEXT}), least=0)
 _FIELDS = series(
-    record({"key": TEXT, "label": TEXT, "type": _FIELD_TYPES}, {"hint": TEXT, "value": TEXT, "required": FLAG})
+    record(
+        {"key": TEXT, "label": TEXT, "type": _FIELD_TYPES},
+        {"hint": TEXT, "value": TEXT, "required": FLAG, "options": _CHOICES},
+    )
 )
 _OPTIONS = series(
     record({"value": TEXT, "label": TEXT}, {"detail": TEXT, "consequence": TEXT, "recommended": FLAG}), least=2
@@ -40,14 +44,14 @@ class Offer:
         return record({name: choice([value]) for name, value in self.tags.items()} | self.required, self.optional)
 
 
-def actions(activity: Activity, situation: Situation, items: Sequence[Item]) -> list[Offer]:
-    """`items` are the green ones that are the model's to work on."""
+def actions(activity: Activity, situation: Situation, items: Sequence[Item], ahead: Sequence[Item]) -> list[Offer]:
+    """`items` are the green ones that are the model's to work on, and `ahead` its tasks that are yet to begin."""
     tasks = [item for item in items if (item.kind, item.state) == ("task", "active")]
-    offers = list(_on_plan(items))
+    offers = list(_on_plan(activity, items))
     if tasks:
         item = {"item": choice(task.id for task in tasks)}
         offers += [
-            *_tools(activity, tasks),
+            *_tools(activity, [*tasks, *_following(activity, tasks, ahead)]),
             *(offer for table in situation.tables for offer in _on_table(activity, situation, table, item)),
             *_entries(situation, item),
             *_waits(item),
@@ -74,16 +78,27 @@ def readings(activity: Activity, documents: Sequence[str]) -> list[Offer]:
     return offers
 
 
-def _on_plan(items: Sequence[Item]) -> Iterator[Offer]:
+def _on_plan(activity: Activity, items: Sequence[Item]) -> Iterator[Offer]:
+    plannable = [each for each in items if each.instance is None]
+    once_planned = [each for each in plannable if activity.plan.items[each.id].always_manual]
     legal: list[tuple[str, list[Item], Values]] = [
-        ("start", [each for each in items if each.state == "enabled"], {}),
-        ("plan", [each for each in items if each.instance is None], {}),
+        ("start", [*(each for each in items if each.state == "enabled"), *once_planned], {}),
+        ("plan", plannable, {}),
         ("disable", [each for each in items if each.instance is not None and not each.required], {"reason": TEXT}),
         ("finish", [each for each in items if each.state == "active"], {"rationale": TEXT}),
     ]
     for kind, own, more in legal:
         if own:
             yield Offer({"kind": kind}, {"item": choice(each.id for each in own)} | more)
+
+
+def _following(activity: Activity, tasks: Sequence[Item], ahead: Sequence[Item]) -> Iterator[Item]:
+    """The tasks that finishing these can set going. To call one's tool in the same turn saves a turn."""
+    finishing = {task.id for task in tasks}
+    for each in ahead:
+        planned = activity.plan.items[each.id]
+        if planned.depends_on and finishing.issuperset(planned.depends_on) and not planned.always_manual:
+            yield each
 
 
 def _tools(activity: Activity, tasks: Sequence[Item]) -> Iterator[Offer]:

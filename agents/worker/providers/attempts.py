@@ -1,6 +1,5 @@
 """One request to a provider, in its dialect."""
 
-import json
 from dataclasses import replace
 
 from pydantic_ai import exceptions
@@ -12,6 +11,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from agents.protocol.history import FunctionCall
+from agents.worker.providers import notation
 from agents.worker.providers.config import ModelConfig, Provider
 from agents.worker.providers.dialects import ANTHROPIC, OPEN, OPENAI, Adaptation, Dialect
 from agents.worker.providers.errors import ModelError, ModelOutageError, ModelRejectedError, RejectionCause
@@ -21,7 +21,7 @@ from agents.worker.providers.messages import text_of, to_messages, to_reply
 _OUTPUT_DIALECTS: dict[Provider, Dialect] = {"openai": OPENAI, "openai-chat": OPENAI, "anthropic": ANTHROPIC}
 # Anthropic limits the optional fields of all strict tools together, to fewer than a turn's actions have.
 _TOOL_DIALECTS: dict[Provider, Dialect] = {"openai": OPENAI, "openai-chat": OPENAI}
-_SHOW_SCHEMA = "Answer with one JSON object and nothing else. It must meet this JSON Schema:\n"
+_SHOW_SCHEMA = "Answer with one JSON object and nothing else. It must be of this TypeScript type:\n"
 _CAUSES: dict[type[Exception], RejectionCause] = {
     exceptions.ModelAuthenticationError: "credentials",
     exceptions.ModelNotFoundError: "unknown_model",
@@ -108,8 +108,7 @@ class Attempt:
             return ModelRequestParameters(instruction_parts=instructions, function_tools=tools)
         if self._shows_schema:
             # The schema changes with each turn, so it stays out of the cached part.
-            shown = json.dumps(self._output.schema, ensure_ascii=False, separators=(",", ":"))
-            instructions.append(InstructionPart(_SHOW_SCHEMA + shown, dynamic=True))
+            instructions.append(InstructionPart(_SHOW_SCHEMA + notation.spell(self._output.schema), dynamic=True))
         if self.relaxed:
             return ModelRequestParameters(instruction_parts=instructions)
         return ModelRequestParameters(

@@ -76,7 +76,7 @@ def test_with_the_routines_off_the_model_takes_every_turn(parts, sales, model):
         (Answer('{"say": {"te', cut_off=True), "cut off"),
         ([], "is not of type 'object'"),
         (clerk.turn(), "actions: [] should be non-empty"),
-        (clerk.turn({"kind": "release"}), 'actions[0].kind: "release" is not possible now. Choose from: plan, finish'),
+        (clerk.turn({"kind": "release"}), 'actions[0].kind: "release" is not possible now. Choose from: start, plan'),
         (clerk.turn({"kind": ["finish"]}), "is not possible now"),
         (clerk.turn(variants.finish("collect")), "actions[0].item: 'collect' is not one of ['identify']"),
         (clerk.turn(clerk.head(line_total=7)), "actions[0].rows[0].patch: You may not give line_total. The fields are"),

@@ -27,9 +27,29 @@ def test_the_schema_holds_only_what_is_legal_now(manual, sales, model):
     server = model(clerk.diligent, "gemini")
     CaseDriver.open(sales, "parts").answer(sales)
     identify, _, collect, _, settle = map(kinds, server.requests)
-    assert identify == {"plan", "finish", "write", "entry", "ask", "decide", "listen", "human", "look_up"}
-    assert collect - identify == {"tool", "drop", "submit"}
-    assert settle - collect == {"disable"}
+    assert identify == {
+        "plan",
+        "start",
+        "finish",
+        "tool",
+        "write",
+        "entry",
+        "ask",
+        "decide",
+        "listen",
+        "human",
+        "look_up",
+    }
+    assert (collect - identify, identify - collect) == ({"drop", "submit"}, set())
+    assert (settle - collect, collect - settle) == ({"disable"}, {"tool"})
+
+
+@pytest.mark.parametrize(("routines", "offered"), [(False, True), (True, False)])
+def test_the_next_items_tool_is_offered_unless_a_routine_will_take_it(db, sales, model, routines, offered):
+    variants.publish(clerk.NO_ROUTINES[0])
+    server = model([clerk.turn(clerk.entry())], "gemini", ROUTINES=routines)
+    CaseDriver.open(sales, "parts")
+    assert ("tool" in kinds(server.requests[0])) == offered
 
 
 @pytest.mark.parametrize("mode", ["single", "open"])
@@ -49,7 +69,7 @@ def test_a_tools_input_is_typed_and_lacks_what_the_server_binds(manual, sales, m
     steps = [clerk.turn({"kind": kind, "item": "notify"}) for kind in ("plan", "start")]
     server = model([*steps, *(clerk.turn(clerk.human(item)) for item in ("identify", "notify"))], "gemini")
     CaseDriver.open(sales, "parts")
-    [tool] = [node["properties"] for node in nodes(server.requests[2].schema) if "tool" in node.get("properties", {})]
+    [tool] = [node["properties"] for node in nodes(server.requests[2].schema) if "input" in node.get("properties", {})]
     assert tool["input"]["properties"] == {"text": {"type": "string"}}
     assert tool["item"]["enum"] == ["notify"]
 

@@ -72,7 +72,7 @@ def test_deepseek_gets_json_mode_and_the_schema_after_the_instructions():
     (request,) = server.requests
     assert request.body["response_format"] == {"type": "json_object"}
     assert [message["role"] for message in request.body["messages"]] == ["system", "user"]
-    assert json.loads(request.instructions.rpartition("\n")[2])["required"] == ["say"]
+    assert request.instructions.rpartition("\n")[2].startswith("{say: {text: string")
 
 
 def test_openai_is_asked_to_cache_the_instructions_and_not_to_store_the_exchange():
