@@ -126,7 +126,7 @@ class Manifest(Shape):
     input: InputSpec = InputSpec()
     acceptance: AcceptanceSpec
     budget: Budget = Budget()
-    summary: dict[Literal["party", "reference", "due", "identity"], Feel] = {}
+    summary: dict[Literal["party", "reference", "figure", "due", "identity"], Feel] = {}
     tables: dict[str, TableSpec]
     reads: list[str] = Field(default=[], description="Addresses that the activity reads and does not write.")
     items: dict[str, ItemSpec] = {}

@@ -92,6 +92,7 @@ def _summarise(work: Casework) -> None:
     summary = {name: work.facts.value(expression) for name, expression in work.manifest.summary.items()}
     case.party = str(summary.get("party") or "")[:200]
     case.reference = str(summary.get("reference") or "")[:200]
+    case.figure = str(summary.get("figure") or "")[:40]
     case.identity = work.facts.identity()
     try:
         case.due_on = date.fromisoformat(str(feel.to_json(summary.get("due"))))

@@ -9,7 +9,7 @@ from approvals.cards.bodies import AcceptanceBody
 from approvals.cases import access, endings
 from approvals.cases.entries import Released
 from approvals.cases.work import Casework
-from approvals.gate import edits, submissions
+from approvals.gate import criteria, edits, policies, submissions
 from approvals.models import Card
 from ledger import drafts, releases
 from ledger.messages import msg
@@ -25,6 +25,11 @@ def answer(work: Casework, card: Card, shown: AcceptanceBody, given: AcceptanceA
         raise RefusalError(problem, code="invalid", fields={"digest": problem})
     if given.digest != shown.digest or drafts.digest(work.case.draft) != submissions.current(work).draft_digest:
         raise StaleError(msg("The draft has changed since it was shown. Reload the case, and look again."))
+    if _outdated(work, shown):
+        submissions.renew(work, dry_run=False)
+        problem = msg("Released data has changed, and with it who must accept. Look at the new card.")
+        work.late_refusal = StaleError(problem)
+        return
     try:
         with work.attempt():
             sending.close(work, card, given.stored())
@@ -33,6 +38,15 @@ def answer(work: Casework, card: Card, shown: AcceptanceBody, given: AcceptanceA
     except releases.ConflictError as conflict:
         submissions.hold_for_conflict(work, conflict)
         work.late_refusal = StaleError(conflict.message, code=conflict.code)
+
+
+def _outdated(work: Casework, shown: AcceptanceBody) -> bool:
+    """Criteria and policy may look up released rows, which can change while the card waits."""
+    if not work.manifest.lookups:
+        return False
+    releases.lock()
+    criteria.enforce(work, work.case.ports)
+    return policies.evaluate(work, record=False) != shown.policy
 
 
 def _reject(work: Casework, card: Card, given: AcceptanceAnswer) -> None:

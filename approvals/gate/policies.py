@@ -16,10 +16,10 @@ from ledger.refusals import RefusalError
 _MOST_PEOPLE = 20
 
 
-def evaluate(work: Casework) -> Policy:
+def evaluate(work: Casework, *, record: bool = True) -> Policy:
     """Every team accepts at least once; further seats go round the teams again."""
     spec = work.manifest.acceptance
-    people, teams = _decided(work) if spec.decision else (spec.people, spec.teams)
+    people, teams = _decided(work, record) if spec.decision else (spec.people, spec.teams)
     return Policy(seats=list(islice(cycle(teams), max(people, len(teams)))), separation=spec.separation)
 
 
@@ -30,9 +30,9 @@ def eligible(work: Casework, team: str) -> list[User]:
     return [user for user in members if not is_agent(user)]
 
 
-def _decided(work: Casework) -> tuple[int, list[str]]:
+def _decided(work: Casework, record: bool) -> tuple[int, list[str]]:
     spec = work.manifest.acceptance
-    value = calls.decide(work, spec.decision, {}).value
+    value = calls.decide(work, spec.decision, {}, record=record).value
     outputs = value if isinstance(value, dict) else {"people": value}
     people, teams = outputs.get("people"), outputs.get("teams") or spec.teams
     teams = teams if isinstance(teams, list) else [teams]

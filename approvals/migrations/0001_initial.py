@@ -93,6 +93,7 @@ class Migration(migrations.Migration):
                 ('preparers', models.JSONField(default=list, verbose_name='preparers')),
                 ('party', models.CharField(blank=True, max_length=200, verbose_name='party')),
                 ('reference', models.CharField(blank=True, max_length=200, verbose_name='reference')),
+                ('figure', models.CharField(blank=True, max_length=40, verbose_name='amount')),
                 ('identity', models.CharField(blank=True, db_index=True, max_length=64)),
                 ('due_on', models.DateField(null=True, verbose_name='due date')),
                 ('opened_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='opened at')),

@@ -61,6 +61,7 @@ class Case(Versioned):
 
     party = models.CharField(_("party"), max_length=200, blank=True)
     reference = models.CharField(_("reference"), max_length=200, blank=True)
+    figure = models.CharField(_("amount"), max_length=40, blank=True)
     # Equal in two cases that are about the same thing.
     identity = models.CharField(max_length=64, blank=True, db_index=True)
     due_on = models.DateField(_("due date"), null=True)
