@@ -1,7 +1,74 @@
-"""Sample data: the standard chart of accounts."""
+"""The standard chart of accounts, sample suppliers, and a case for each kind of first card."""
 
+from datetime import timedelta
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from approvals.cases import opening
+from approvals.models import Case
+from approvals.shapes import Values
+from ledger import drafts, releases
 from ledger.finance import chart
+from ledger.finance.models import Supplier
 
 
+class _Line(NamedTuple):
+    name: str
+    quantity: int
+    price: str
+
+    @property
+    def net(self) -> Decimal:
+        return self.quantity * Decimal(self.price)
+
+
+_OFFICE = {"name": "Example Office Supplies GmbH", "vat_id": "DE000000101", "bank_accounts": "DE00000000000000000101"}
+_BOARDS = {"name": "Example Circuit Boards AG", "vat_id": "DE000000102", "bank_accounts": "DE00000000000000000102"}
+_HOSTING = {"name": "Example Hosting GmbH", "vat_id": "DE000000103", "bank_accounts": "DE00000000000000000103"}
+_ON_FILE = {"70001": _OFFICE, "70002": _BOARDS | {"default_account": "5000"}}
+_INVOICES = [
+    (
+        _OFFICE,
+        "OS-4711",
+        [_Line("Copier paper, A4", 40, "4.90"), _Line("Toner", 3, "79.00"), _Line("Desk lamp", 2, "45.50")],
+    ),
+    (
+        _BOARDS,
+        "CB-20318",
+        [_Line("Four-layer board", 500, "11.40"), _Line("Stencil", 1, "85.00"), _Line("Freight", 1, "64.00")],
+    ),
+    (_BOARDS | {"bank_accounts": "LT000000000000000999"}, "CB-20342", [_Line("Two-layer board", 200, "3.15")]),
+    (_HOSTING, "H-0093", [_Line("Server hosting, one month", 1, "249.00")]),
+]
+
+
+@transaction.atomic
 def install() -> None:
-    chart.install()
+    """Only an installation without invoice cases gets them."""
+    if Case.objects.filter(activity="supplier_invoice").exists():
+        return
+    chart.install("demo")
+    clerk = User.objects.filter(username="clerk", is_active=True, groups__name="payables").first()
+    if clerk and not Supplier.objects.filter(code__in=_ON_FILE).exists():
+        releases.upsert(
+            "finance.supplier", [drafts.Row({"code": code}, each) for code, each in _ON_FILE.items()], "demo"
+        )
+        for seller, number, lines in _INVOICES:
+            file = ContentFile(_document(seller, number, lines).encode(), f"{number}.xml")
+            opening.open_case(clerk, "supplier_invoice", files=[file])
+
+
+def _document(seller: Values, number: str, lines: list[_Line]) -> str:
+    net, issued = sum(line.net for line in lines), timezone.localdate() - timedelta(3)
+    tax = round(net * Decimal("0.19"), 2)
+    stated = {"seller": seller, "buyer": settings.COMPANY_NAME or "Example Electronics Ltd", "number": number}
+    days = {"issued": str(issued), "due": str(issued + timedelta(30))}
+    totals = {"lines": lines, "net": net, "tax": tax, "gross": net + tax}
+    return render_to_string("supplier_invoice/sample.xml", {**stated, **days, **totals})

@@ -1,0 +1,11 @@
+from agents import testing
+from agents.activities.supplier_invoice import demo
+from approvals.models import Case
+
+
+def test_the_sample_cases_open_once_and_each_shows_something_else(office):
+    demo.install()
+    demo.install()
+    cards = [testing.CaseDriver(case).run().card for case in Case.objects.order_by("number")]
+    assert [len(card.content.policy.seats) for card in cards[:2]] == [1, 2]
+    assert [card.topic for card in cards[2:]] == ["invoice_payment", "supplier_new"]
