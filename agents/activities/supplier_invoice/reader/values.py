@@ -5,17 +5,10 @@ import re
 from datetime import date
 from decimal import Decimal
 
-import pycountry
-
 from agents.activities.supplier_invoice.reader.errors import UnreadableInvoiceError
+from ledger.finance import currencies
 from ledger.messages import Message, msg
 
-# pycountry lists only today's currencies. These are the euro's forerunners, and others withdrawn since 2005.
-_WITHDRAWN = re.findall(
-    r"\w+",
-    """ATS BEF BGN CYP DEM EEK ESP FIM FRF GRD HRK IEP ITL LTL LUF LVL MTL NLG PTE SIT SKK
-    ANG AZM BYR CSD CUC GHC MRO MZM ROL SDD SLL STD TMM TRL VEB VEF ZMK ZWD ZWL""",
-)
 _DECIMAL = re.compile(r"[+-]?(0*\d{1,12}(\.\d*)?|\.\d+)", re.ASCII)
 _DAY = re.compile(r"([12]\d{3})-?(\d\d)-?(\d\d)(?:[TZ+ -].*|\d{4}|\d{6})?", re.ASCII)
 
@@ -71,7 +64,7 @@ def currency(stated: str | None) -> str:
     code = (stated or "").strip().upper()
     if not code:
         raise missing(msg("The currency"))
-    if code not in _WITHDRAWN and pycountry.currencies.get(alpha_3=code) is None:
+    if not currencies.is_known(code):
         raise UnreadableInvoiceError(
             msg(
                 'The currency "%(code)s" is not an ISO 4217 code. Ask the supplier for a corrected invoice.',

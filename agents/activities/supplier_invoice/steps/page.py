@@ -17,6 +17,7 @@ from agents.worker.context import ToolContext
 from approvals.cards.bodies import Fact
 from approvals.cases.outputs import RespondToModel, Success
 from approvals.shapes import Values
+from ledger.finance import currencies
 from ledger.messages import Text, msg
 
 logger = logging.getLogger(__name__)
@@ -81,7 +82,7 @@ def _is_on_page(name: str, value: object, text: str) -> bool:
             return date.fromisoformat(value).isoformat() == value
         return False
     if name == "currency":
-        return bool(re.fullmatch("[A-Z]{3}", value))
+        return currencies.is_known(value)
     parts = value.split(",") if name == "bank_accounts" else [value]
     return all(_squeezed(part) and _squeezed(part) in _squeezed(text) for part in parts)
 

@@ -1,8 +1,10 @@
 """Small made-up invoices. Each states one line of 100.00, with 19.00 of VAT, unless it is told otherwise."""
 
 import io
+from decimal import Decimal
 
 from pypdf import PdfWriter
+from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 UBL = "urn:oasis:names:specification:ubl:schema:xsd:"
 CII = "urn:un:unece:uncefact:data:standard:"
@@ -47,6 +49,14 @@ def ubl(*, number="R-1001", type_code="380", lines=None, extra="", tax="19.00", 
   <cac:LegalMonetaryTotal>{stated}</cac:LegalMonetaryTotal>
   {ubl_line() if lines is None else lines}
 </Invoice>"""
+
+
+def ubl_of(nets, tax="0.00", **changes):
+    """An invoice with these lines, whose sums hold."""
+    net = sum(map(Decimal, nets))
+    totals = dict.fromkeys(["LineExtensionAmount", "TaxExclusiveAmount"], net)
+    totals |= dict.fromkeys(["TaxInclusiveAmount", "PayableAmount"], net + Decimal(tax))
+    return ubl(lines="".join(map(ubl_line, nets)), tax=tax, **totals | changes)
 
 
 def cii_line(net="100.00", status="DETAIL"):
@@ -113,5 +123,21 @@ def pdf(attachments=None, password=None):
         writer.add_attachment(name, text.encode())
     if password is not None:
         writer.encrypt(password, owner_password="owner")
+    writer.write(file)
+    return file.getvalue()
+
+
+def page(*lines):
+    """A plain PDF with these lines of text."""
+
+    def names(**entries):
+        return DictionaryObject({NameObject(f"/{name}"): value for name, value in entries.items()})
+
+    writer, file, content = PdfWriter(), io.BytesIO(), StreamObject()
+    sheet = writer.add_blank_page(595, 842)
+    font = names(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    sheet[NameObject("/Resources")] = names(Font=names(F=font))
+    content.set_data(f"BT /F 12 Tf 20 TL 50 780 Td {''.join(f'({line}) Tj T* ' for line in lines)}ET".encode())
+    sheet.replace_contents(content)
     writer.write(file)
     return file.getvalue()

@@ -1,9 +1,10 @@
 """A payables office for the tests: a clerk, two approvers, and short ways through a case."""
 
 from agents import testing
+from approvals.cards.answers import RowPatch
 from approvals.cards.bodies import BASIS
-from approvals.cases import correcting
-from ledger.finance.models import Supplier
+from approvals.cases import correcting, editing
+from ledger.finance.models import Account, Supplier
 from tests.agents.activities.supplier_invoice.documents import ubl
 
 TYPED = {
@@ -28,6 +29,13 @@ class Office:
         """The seller of the made-up documents, on file."""
         values = {"code": "S1", "name": "Büro Example GmbH", "vat_id": "DE000000001", "bank_accounts": "DE00 1111"}
         return Supplier.objects.create(**values | changes)
+
+    def account(self, code):
+        return Account.objects.get(code=code)
+
+    def amend(self, case, address, key=None, **patch):
+        editing.amend(case.case.pk, self.clerk, address, [RowPatch(key=key or {}, patch=patch)])
+        return case.run()
 
     def open(self, document=None, name="invoice.xml", **given):
         content = ubl() if document is None else document

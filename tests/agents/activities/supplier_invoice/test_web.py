@@ -105,7 +105,10 @@ def test_periods_are_added_closed_and_reopened_on_the_page(office):
 
 
 def test_periods_over_rest_take_the_permission(office):
-    api, new = Caller(controller(), "read", "ledger"), {"name": "Q1", "first_day": "2026-01-01", "last_day": "2026-03-31"}
+    api, new = (
+        Caller(controller(), "read", "ledger"),
+        {"name": "Q1", "first_day": "2026-01-01", "last_day": "2026-03-31"},
+    )
     assert api.faults("finance/periods/", new | {"last_day": "2025-01-01"}) == ["last_day"]
     path = f"finance/periods/{api.post('finance/periods/', new, 201)['id']}/"
     assert "permission" in Caller(office.clerk, "ledger").post(path, {"is_closed": True}, 403)["detail"]
