@@ -110,13 +110,14 @@ class _InProcess(httpx.BaseTransport):
     def __init__(self) -> None:
         self._database = connections[DEFAULT_DB_ALIAS]
         self._turn = Lock()
+        self._client = DjangoClient()
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         with self._turn:
             connections[DEFAULT_DB_ALIAS] = self._database
             self._database.inc_thread_sharing()
             try:
-                reply = DjangoClient().generic(
+                reply = self._client.generic(
                     request.method,
                     request.url.raw_path.decode(),
                     request.read(),

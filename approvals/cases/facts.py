@@ -94,7 +94,10 @@ class Facts(Mapping[str, Any]):
             return None
         if (wanted := (lookup.address, str(reference))) not in self._released:
             key = reference if isinstance(reference, dict) else {table.key[0]: reference}
-            record = overlay.get(None, lookup.address, key)
+            try:
+                record = overlay.get(None, lookup.address, key)
+            except RefusalError:  # No row can have this key.
+                record = None
             self._released[wanted] = drafts.typed(table, record.values) if record else None
         return self._released[wanted]
 
