@@ -10,6 +10,7 @@ _of_case = [
     path("trail/", evidence.Trail.as_view(), name="api_trail"),
     path("files/", evidence.Files.as_view(), name="api_files"),
     path("files/<uuid:file_id>/", evidence.OneFile.as_view(), name="api_file"),
+    path("export/", evidence.Export.as_view(), name="api_export"),
     path("draft/", drafts.Summary.as_view(), name="api_draft"),
     path("draft/<str:address>/", drafts.Rows.as_view(), name="api_draft_rows"),
     path("draft/<str:address>/withdraw/", drafts.Withdraw.as_view(), name="api_withdraw"),

@@ -1,9 +1,10 @@
 """Opening, listing and reading cases."""
 
 from datetime import date, datetime
-from typing import Any, Self
+from typing import Self
 from uuid import UUID
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from pydantic import Field
 from rest_framework.request import Request
@@ -11,10 +12,11 @@ from rest_framework.request import Request
 from approvals.activities.manifest import Budget
 from approvals.api.inputs import FILES, Moment
 from approvals.api.routes import Page, Paged, PersonView, route
-from approvals.cases import access, correcting, lights, navigation, opening
+from approvals.cases import correcting, lights, navigation, opening
 from approvals.cases.standing import ItemStanding, Navigation, Progress
 from approvals.cases.work import Casework
 from approvals.models import Case
+from approvals.search import finding
 from approvals.shapes import Shape, Values
 from ledger.messages import Text
 
@@ -64,18 +66,25 @@ class CaseDetail(Shape):
 
 
 class CaseQuery(Paged):
+    search: str = Field(default="", max_length=200, description="Beginnings of words: a party, number or part number.")
     activity: str | None = None
-    status: Case.Status | None = None
+    status: finding.Standing | None = Field(
+        default=None, description="Also `open` for any but `finished`, which is either `released` or `ended`."
+    )
     released: bool | None = None
     driver: Case.Driver | None = None
     owner: str | None = Field(default=None, description="A username.")
     number: str | None = None
     corrects: UUID | None = None
+    opened_from: date | None = Field(default=None, description="The first day, in the installation's time zone.")
+    opened_until: date | None = Field(default=None, description="The last day.")
     changed_since: Moment | None = None
 
-    def narrow(self, cases: QuerySet[Case]) -> QuerySet[Case]:
+    def cases_of(self, user: User) -> QuerySet[Case]:
+        cases = finding.cases(user, self.search, status=self.status, since=self.opened_from, until=self.opened_until)
         lookups = {"owner": "owner__username", "changed_since": "changed_at__gte"}
-        given: dict[str, Any] = self.model_dump(exclude_none=True, exclude=set(Paged.model_fields))
+        exact = {"activity", "released", "driver", "number", "corrects"}
+        given = self.model_dump(exclude_none=True, include=exact.union(lookups))
         return cases.filter(**{lookups.get(name, name): value for name, value in given.items()})
 
 
@@ -97,8 +106,8 @@ class Cases(PersonView):
 
     @route("list_cases", query=CaseQuery, reply=Page[CaseDetail])
     def get(self, request: Request, query: CaseQuery) -> Page[CaseDetail]:
-        """List the cases that you may see, newest first."""
-        return self.page(query.narrow(access.visible(self.user)).select_related("owner"), CaseDetail.of)
+        """List or search the cases that you may see, newest first."""
+        return self.page(query.cases_of(self.user).select_related("owner"), CaseDetail.of)
 
     @route("open_case", body=NewCase, form=NewCase, reply=CaseDetail, status=201)
     def post(self, request: Request, body: NewCase) -> CaseDetail:

@@ -1,4 +1,4 @@
-"""What a case keeps: its trail and its files."""
+"""What a case keeps: its trail and its files, and the export of them all."""
 
 from datetime import datetime
 from uuid import UUID
@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from typing_extensions import TypeAliasType
 
 from approvals.api.routes import Download, Page, Paged, PersonView, route
+from approvals.audit import export
 from approvals.cases import downloads, entries
 from approvals.shapes import Shape
 from ledger.models import TrailEntry
@@ -69,6 +70,17 @@ class OneFile(PersonView):
     def get(self, request: Request, case_id: UUID, file_id: UUID) -> HttpResponseBase:
         """Download a file as it came."""
         return downloads.response(get_object_or_404(self.case(case_id).documents, pk=file_id))
+
+
+class Export(PersonView):
+    @route("export_case", reply=Download("application/zip"))
+    def get(self, request: Request, case_id: UUID) -> HttpResponseBase:
+        """Download the auditor's export of a case.
+
+        One zip holds the original files, the trail, the approvals, and the versions of the activity and the model.
+        An agent's account may not.
+        """
+        return export.response(self.user, self.case(case_id))
 
 
 def _row(row: TrailEntry) -> TrailRow:

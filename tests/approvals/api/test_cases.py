@@ -1,3 +1,7 @@
+import json
+from io import BytesIO
+from zipfile import ZipFile
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
@@ -78,6 +82,11 @@ def test_cases_are_filtered_and_paged_newest_first(released, api, sales):
     assert numbers() == [external, waiting, released.case.number]
     assert numbers(released="true") == numbers(status="finished") == [released.case.number]
     assert numbers(owner="sales2") == numbers(number=waiting) == [waiting]
+    assert (
+        numbers(status="open") == numbers(status="open", opened_from=timezone.localdate(since)) == [external, waiting]
+    )
+    assert numbers(opened_until="2000-01-01") == numbers(search="nobody") == []
+    assert numbers(search="exam p-2") == [released.case.number]
     assert numbers(driver="external") == [external]
     assert numbers(changed_since=since.isoformat()) == [external, waiting]
     for name, value in [("status", "odd"), ("statsu", "running"), ("limit", 0), ("owner", ["a", "b"])]:
@@ -141,6 +150,12 @@ def test_a_correction_is_a_linked_case(released, api):
     correction = api.post(of(released, "correct/"), status=201)
     assert [each["id"] for each in api.every("cases/", corrects=released.case.pk)] == [correction["id"]]
     api.post(f"cases/{correction['id']}/correct/", status=400)
+
+
+def test_the_auditors_export_holds_the_files_and_a_verified_trail(released):
+    archive = ZipFile(BytesIO(Caller(member("auditor", "auditors")).get(of(released, "export/")).getvalue()))
+    summary = json.loads(archive.read("case.json"))
+    assert (summary["trail"]["verified"], archive.read(summary["files"][0]["path"])) == (True, b"R1,2")
 
 
 def test_the_same_key_opens_one_case(parts, api):

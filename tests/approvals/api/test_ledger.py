@@ -77,7 +77,7 @@ def test_the_feed_gives_releases_corrections_upserts_and_admin_changes_once(rele
     api.post(f"cases/{opened['id']}/draft/sales.bom_line/", change, 204)
     correction.answer(sales)
     erp.post(COMPANIES, rows("Example Ltd", code="E1"))
-    form = {"name": "Example plc", "code": "E1", "active": "on"}
+    form = {"name": "Example plc", "code": "E1", "language": "en", "active": "on"}
     assert admin_client.post(f"/admin/crm/company/{Company.objects.get().pk}/change/", form).status_code == 302
 
     corrected, upserted, renamed = api.every("feed/", cursor=start["cursor"], limit=2)
