@@ -1,0 +1,123 @@
+"""Who may open each page and send each form, and which REST operation does the same."""
+
+from tests.access.rows import (
+    ADMIN,
+    APPROVER,
+    AUDITOR,
+    BOTH_TEAMS,
+    EVERYONE,
+    LEAD,
+    NOBODY,
+    OWNER,
+    PEOPLE,
+    TEAM,
+    VIEWERS,
+    get,
+    post,
+)
+
+# These concern a browser or a supervisor, so they have no twin.
+SITE = [
+    get("/healthz", EVERYONE),
+    get("/readyz", EVERYONE),
+    get("/metrics", NOBODY),
+    get("/accounts/sign-in/", EVERYONE),
+    post("/accounts/sign-in/", EVERYONE, inert=True),
+    post("/accounts/sign-out/", EVERYONE, inert=True),
+    get("/accounts/language/", EVERYONE),
+    post("/accounts/language/", EVERYONE, {"language": "en"}, inert=True),
+    get("/accounts/password/", PEOPLE),
+    post("/accounts/password/", PEOPLE, inert=True),
+    get("/accounts/password/reset/", EVERYONE),
+    post("/accounts/password/reset/", EVERYONE, inert=True),
+    get("/accounts/password/reset/MQ/expired/", EVERYONE),
+    post("/accounts/password/reset/MQ/expired/", EVERYONE, inert=True),
+]
+
+# They are served beside Django.
+STREAMS = [
+    get("/cases/{asking}/stream/", VIEWERS, twin="stream_case"),
+    get("/api/v1/cases/{asking}/stream/", VIEWERS),
+]
+
+_NEW_PERIOD = {"name": "1998", "first_day": "1998-01-01", "last_day": "1998-12-31"}
+_MANY = "/cases/{submitted}/tables/sales.bom_line/many/?row={row}"
+
+ROWS = [
+    get("/accounts/profile/", PEOPLE, twin="get_me"),
+    post("/accounts/profile/", PEOPLE, {"language": "en"}, twin="set_preferences"),
+    # The desk
+    post("/language/", PEOPLE, {"language": "en"}, twin="set_preferences"),
+    get("/", PEOPLE, twin="list_inbox"),
+    get("/inbox/count/", PEOPLE, twin="list_inbox"),
+    get("/inbox/reassign/", LEAD, twin="list_people"),
+    post("/inbox/reassign/", LEAD, {"leaver": "{owner}", "to": "{colleague}"}, twin="reassign_work"),
+    post("/inbox/{acceptance_card}/claim/", APPROVER, twin="assign_card"),
+    post("/inbox/{entry_card}/snooze/", OWNER, {"until": "hour"}, twin="snooze_card"),
+    get("/inbox/{entry_card}/hand-over/", BOTH_TEAMS, twin="list_people"),
+    post("/inbox/{entry_card}/hand-over/", OWNER | LEAD, {"to": "{colleague}"}, twin="assign_card"),
+    post("/inbox/cases/{unowned}/claim/", TEAM, twin="assign_case"),
+    get("/cases/", PEOPLE, twin="list_cases"),
+    get("/cases/new/", PEOPLE, twin="list_activities"),
+    get("/cases/new/parts/", TEAM, twin="get_activity"),
+    post("/cases/new/parts/", TEAM, {"title": "New"}, twin="open_case"),
+    get("/cases/new/inquiry/suggestions/company/", TEAM, twin="list_records"),
+    get("/cases/{released}/correct/", VIEWERS, twin="get_case"),
+    post("/cases/{released}/correct/", TEAM, twin="correct_case"),
+    get("/cases/{released}/export/", VIEWERS, twin="export_case"),
+    get("/records/", PEOPLE, twin="list_tables"),
+    get("/records/crm.company/", VIEWERS, twin="list_records"),
+    get("/records/crm.company/export.csv", VIEWERS, twin="list_records"),
+    get("/records/crm.company/{company}/", VIEWERS, twin="list_history"),
+    # A case
+    get("/cases/{asking}/", VIEWERS, twin="get_case"),
+    post("/cases/{asking}/notes/", BOTH_TEAMS, {"field.text": "They rang."}, twin="add_note"),
+    post("/cases/{external}/steps/", TEAM, {"item": "settle", "step": "suspend"}, twin="take_step"),
+    get("/cases/{asking}/steer/budget/", VIEWERS, twin="get_case"),
+    post("/cases/{asking}/steer/budget/", OWNER, {"field.turns": "1"}, twin="add_budget"),
+    post("/cases/{asking}/steer/resume/", OWNER, twin="resume_case", inert=True),
+    post("/cases/{asking}/steer/take-over/", TEAM, twin="take_over"),
+    post("/cases/{external}/steer/submit/", TEAM, twin="submit_case"),
+    post("/cases/{asking}/steer/hand-over/", OWNER | LEAD, {"field.to": "colleague"}, twin="assign_case"),
+    post("/cases/{asking}/steer/terminate/", OWNER, {"field.reason": "No."}, twin="terminate_case"),
+    post("/cases/{clashing}/conflicts/", OWNER, {"seen": "{clash}", "existing": "{clash}"}, twin="resolve_conflicts"),
+    get("/cases/{asking}/files/{file}/", VIEWERS, twin="download_file"),
+    get("/cases/{asking}/files/{file}/view/", VIEWERS, twin="download_file"),
+    get("/cases/{external}/files/{file}/", NOBODY, twin="download_file"),
+    get("/cases/{submitted}/rows/{row}/", VIEWERS, twin="list_draft_rows"),
+    post("/cases/{submitted}/rows/{row}/", TEAM, {"field.mpn": "Q-1"}, twin="amend_draft"),
+    get("/cases/{submitted}/tables/crm.company/new/", VIEWERS, twin="list_tables"),
+    post("/cases/{submitted}/tables/crm.company/new/", TEAM, {"field.name": "New Ltd"}, twin="amend_draft"),
+    get(_MANY, VIEWERS, twin="list_draft_rows"),
+    post(_MANY, TEAM, {"revision": "{revision}", "withdraw": ""}, twin="withdraw_rows"),
+    get("/cases/{submitted}/tables/crm.company/suggestions/", VIEWERS, twin="list_records"),
+    get("/cases/{submitted}/tables/finance.supplier/suggestions/", NOBODY, twin="list_records"),
+    # A card
+    get("/cards/{entry_card}/", VIEWERS, twin="get_card"),
+    post("/cards/{entry_card}/answer/", OWNER, twin="answer_card"),
+    post("/cards/{acceptance_card}/answer/", APPROVER, {"verdict": "accept", "digest": "{digest}"}, twin="answer_card"),
+    post("/cards/{acceptance_card}/answer/", TEAM, {"save": "", "field.due": "2031-03-04"}, twin="edit_fields"),
+    post("/cards/{entry_card}/assign/", OWNER | LEAD, {"to": "colleague"}, twin="assign_card"),
+    post("/cards/{entry_card}/snooze/", OWNER, {"days": "1"}, twin="snooze_card"),
+    # Mail
+    get("/triage/", PEOPLE, twin="list_mail"),
+    get("/triage/{mail}/", TEAM | AUDITOR | ADMIN, twin="read_mail"),
+    get("/triage/{mail}/original/", TEAM | AUDITOR | ADMIN, twin="download_mail"),
+    post("/triage/{mail}/", TEAM, {"do": "open"}, twin="open_case_from_mail"),
+    post("/triage/{mail}/", TEAM, {"do": "attach", "case": "{asking_number}"}, twin="attach_mail"),
+    post("/triage/{mail}/", TEAM | ADMIN, {"do": "dismiss"}, twin="dismiss_mail"),
+    # The activities' own
+    get("/inquiries/{inquiry}/lines.xlsx", VIEWERS - APPROVER, twin="download_inquiry"),
+    get("/inquiries/{inquiry}/lines.csv", VIEWERS - APPROVER, twin="download_inquiry"),
+    get("/inquiries/{open_inquiry}/gaps.xlsx", VIEWERS - APPROVER, twin="download_gap_sheet"),
+    get("/finance/", VIEWERS, twin="read_trial_balance"),
+    get("/finance/journal/", VIEWERS, twin="export_journal"),
+    get("/finance/journal/export/", VIEWERS, twin="export_journal"),
+    get("/finance/unreleased/", VIEWERS, twin="list_unreleased_invoices"),
+    get("/finance/periods/", VIEWERS, twin="list_periods"),
+    post("/finance/periods/", ADMIN, _NEW_PERIOD, twin="add_period"),
+    post("/finance/periods/{period}/", ADMIN, twin="close_or_reopen_period"),
+    post("/finance/chart/", ADMIN, twin="install_chart"),
+    get("/finance/cases/{invoice}/recode/", VIEWERS, twin="list_draft_rows"),
+    post("/finance/cases/{invoice}/recode/", TEAM, {"account": "{account}", "all": ""}, twin="recode_invoice_lines"),
+]

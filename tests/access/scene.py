@@ -1,0 +1,188 @@
+"""An account for each role, and something for each URL to name."""
+
+import uuid
+from dataclasses import dataclass
+from datetime import date
+
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+from django.test import override_settings
+from django.utils import timezone
+
+from agents import testing
+from agents.exchanges import accounting
+from agents.exchanges.models import ModelStatus
+from agents.protocol.actions import Turn
+from agents.protocol.exchanges import ModelRequest
+from agents.protocol.history import History
+from agents.testing import CaseDriver, member
+from agents.turns import leases, posts
+from approvals.accounts.models import Scope, Token
+from approvals.accounts.roles import Harness
+from approvals.cards.answers import RowPatch
+from approvals.cases import editing, opening
+from approvals.mail import intake
+from approvals.pages.case import conflicts, exchange
+from approvals.webhooks import outbox
+from approvals.webhooks.models import Delivery, Endpoint
+from ledger import releases
+from ledger.crm.models import Company
+from ledger.drafts import Row
+from ledger.finance import chart, periods
+from ledger.finance.models import Account
+from ledger.sales.models import BomLayout, CustomerTerms
+from tests.activities import variants
+from tests.agents.activities.inquiry import samples
+from tests.agents.activities.supplier_invoice.documents import ubl
+from tests.agents.activities.supplier_invoice.payables import Office
+from tests.approvals.mail import letters
+
+# In the names, files and rows of the cases that only their teams may see.
+SECRET = "Zyzzyva"
+_TEAMS = {
+    "stranger": ["support"],
+    "staff": [],
+    "owner": ["sales", "payables"],
+    "colleague": ["sales", "payables"],
+    "lead": ["sales", "payables", "leads"],
+    "approver": ["approvers"],
+    "auditor": ["auditors"],
+    "admin": [],
+}
+_FILES = {f"{SECRET}.csv": f"{SECRET},2".encode()}
+
+
+@dataclass
+class Scene:
+    users: dict
+    secrets: dict
+    values: dict
+
+    def fill(self, value):
+        if isinstance(value, dict):
+            return {name: self.fill(each) for name, each in value.items()}
+        if isinstance(value, list):
+            return [self.fill(each) for each in value]
+        return value.format_map(self.values) if isinstance(value, str) else value
+
+
+def build():
+    users = _users()
+    secrets = {role: Token.issue(user, () if role == "agent" else Scope.values)[1] for role, user in users.items()}
+    # A token's first use is a write, and would count as the request's effect.
+    Token.objects.update(used_at=timezone.now())
+    _publish()
+    parts = (_cases, _turns, _activities, _mail_and_webhooks)
+    values = {name: value for part in parts for name, value in part(users).items()}
+    # Admin's pages name a record of their own model, as `{crm_company}`.
+    for model in admin.site._registry:
+        if record := model._default_manager.order_by("pk").first():
+            values[f"{model._meta.app_label}_{model._meta.model_name}"] = record.pk
+    return Scene(users, secrets, values)
+
+
+def _users():
+    users = {role: member(role, *teams) for role, teams in _TEAMS.items()} | {"agent": member("outside", "agents")}
+    User.objects.filter(username__in=["staff", "auditor", "admin"]).update(is_staff=True)
+    User.objects.filter(username="admin").update(is_superuser=True)
+    return {role: variants.fresh(user) for role, user in users.items()}
+
+
+def _publish():
+    other = variants.BARE.replace("parts", "tickets").replace("PRT", "TKT").replace("sales", "support")
+    variants.publish(activity_toml=other.replace("crm.company", "finance.period"), plan_cmmn=variants.PLAN.format(""))
+    variants.publish(('teams = ["sales"]', 'teams = ["approvers"]\nseparation = true'))
+    testing.publish("agents.activities.inquiry", "agents.activities.supplier_invoice")
+
+
+def _cases(users):
+    owner = users["owner"]
+
+    def opened(name):
+        return CaseDriver.open(owner, "parts", {"company": f"{SECRET} {name}"}, _FILES)
+
+    asking, submitted = opened("Asking"), opened("Submitted").answer(owner)
+    released = opened("Released").answer(owner).answer(users["approver"])
+    clashing, key = opened("Clashing").answer(owner), {"name": f"{SECRET} Clashing"}
+    editing.amend(clashing.case.pk, owner, "crm.company", [RowPatch(key=key, patch={"code": "OURS"})])
+    releases.upsert("crm.company", [Row(key, {"code": "THEIRS"})], "erp")
+    [clash] = conflicts.present(exchange.Reading(clashing.case, owner, 0))["rows"]
+    return {
+        "secret": SECRET,
+        "asking": asking.case.pk,
+        "asking_number": asking.case.number,
+        "entry_card": asking.card.pk,
+        "file": asking.case.documents.get().pk,
+        "submitted": submitted.case.pk,
+        "acceptance_card": submitted.card.pk,
+        "digest": submitted.card.body["digest"],
+        "row": submitted.case.draft.rows.filter(address="sales.bom_line").first().pk,
+        "revision": submitted.case.draft.revisions["sales.bom_line"],
+        "released": released.case.pk,
+        "company": Company.objects.get(name=f"{SECRET} Released").pk,
+        "clashing": clashing.case.pk,
+        "clash": clash.name,
+        "unowned": CaseDriver(opening.open_case(Harness(), "parts", title=SECRET)).run().case.pk,
+        "owner": owner.pk,
+        "colleague": users["colleague"].pk,
+    }
+
+
+def _turns(users):
+    owner, harness = users["owner"], Harness()
+    external = variants.Agent(owner).reach("settle").case
+    leased = opening.open_case(owner, "parts", driver="external", files=[ContentFile(b"R1,2", "list.csv")])
+
+    running, working = (opening.open_case(owner, "parts", files=[ContentFile(b"R1,2", SECRET)]) for _ in range(2))
+    lease = leases.claim(working.pk, harness).id
+    call = ModelRequest(id=uuid.uuid4(), purpose="turn", model="test", instructions=SECRET, history=History())
+    with override_settings(MODEL="openai:never-called"):
+        accounting.begin(lease, call)
+    ModelStatus.current().save()
+
+    calling = variants.Agent(owner).reach("collect")
+    tool = Turn.model_validate({"actions": [{"kind": "tool", "item": "collect", "tool": "list_parts"}]})
+    posts.take_turn(calling.claim().id, calling.account, tool)
+    return {
+        "external": external.pk,
+        "agents_lease": leases.claim(leased.pk, users["agent"]).id,
+        "agents_file": leased.documents.get().pk,
+        "running": running.pk,
+        "workers_lease": lease,
+        "workers_file": working.documents.get().pk,
+        "exchange": call.id,
+        "tools_lease": leases.claim(calling.case.pk, harness).id,
+    }
+
+
+def _activities(users):
+    owner = users["owner"]
+
+    def until(kind, activity, given, files):
+        case = CaseDriver.open(owner, activity, given, files)
+        while case.cards and case.card.kind != kind:
+            case.answer(owner)
+        return case.case.pk
+
+    chart.install()
+    Office().post(ubl(number="R-0"))
+    Account.objects.filter(role="").order_by("code").last().delete()
+    CustomerTerms.objects.create(company=Company.objects.first())
+    BomLayout.objects.create(company=Company.objects.first())
+    period = periods.add("1999", date(1999, 1, 1), date(1999, 12, 31), users["admin"])
+    return {
+        "inquiry": until(None, "inquiry", samples.SENDER, {f"{SECRET}.csv": samples.COMPLETE}),
+        "open_inquiry": until("acceptance", "inquiry", samples.SENDER, {f"{SECRET}.csv": samples.GAPPY}),
+        "invoice": until("acceptance", "supplier_invoice", {}, {f"{SECRET}.xml": ubl().encode()}),
+        "account": Account.objects.order_by("code").first().code,
+        "period": period.pk,
+    }
+
+
+def _mail_and_webhooks(users):
+    mail = intake.receive(letters.mailbox(), letters.letter(f"Re: {SECRET}", SECRET))
+    # Paused, so nothing is ever sent.
+    hook = Endpoint.objects.create(name=SECRET, url="http://127.0.0.1/unused", allow_private=True, paused=True)
+    outbox.send_test(hook)
+    return {"mail": mail.pk, "webhook": hook.pk, "delivery": Delivery.objects.get().pk}
