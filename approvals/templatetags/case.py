@@ -13,6 +13,7 @@ register.filter(wording.said)
 register.filter(wording.shown)
 register.filter(wording.named)
 register.filter("answered_values", summaries.values)
+register.filter("call_inputs", summaries.inputs)
 register.filter("remark", summaries.remark)
 
 _TARGETS = {

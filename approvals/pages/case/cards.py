@@ -2,8 +2,6 @@
 
 from typing import Any, assert_never
 
-from django.utils.translation import gettext as _
-
 from approvals.accounts.roles import is_lead
 from approvals.cards.bodies import (
     AcceptanceBody,
@@ -18,9 +16,8 @@ from approvals.cards.bodies import (
 from approvals.cases import access, lights, navigation, plan
 from approvals.gate import criteria
 from approvals.models import Card
-from approvals.pages.case import acceptance, controls, people
+from approvals.pages.case import acceptance, controls, people, summaries
 from approvals.pages.case.exchange import Reading, Refused
-from approvals.pages.case.wording import shown
 from ledger import dictionary
 from ledger.messages import Message, msg
 
@@ -69,7 +66,8 @@ def _of_kind(work: Reading, card: Card, refused: Refused | None) -> dict[str, An
             fields = [*verdict_fields(work, body), NOTE, _FILES]
             return {"controls": controls.draw(fields, prefix, refused), **_work_order(work, card)}
         case ToolApprovalBody():
-            return {"inputs": _inputs(work, body), "controls": controls.draw([COMMENT], prefix, refused)}
+            drawn = controls.draw([COMMENT], prefix, refused)
+            return {"inputs": summaries.inputs(work, body), "controls": drawn, "wide": True}
         case AcceptanceBody():
             return acceptance.present(work, card, body, refused)
         case _:
@@ -99,17 +97,6 @@ def _work_order(work: Reading, card: Card) -> dict[str, Any]:
     missing = criteria.missing_deliverables(work, names)
     wanted = [(Message(id=work.manifest.deliverables[name].label), name not in missing) for name in names]
     return context | {"wanted": wanted, "documentation": plan.item(work, card.item).documentation}
-
-
-def _inputs(work: Reading, body: ToolApprovalBody) -> list[tuple[str, str]]:
-    """Every part of the call's input, whole. A file of the case goes by its name."""
-    properties = work.activity.bundle.tool_schemas.get(body.tool, {}).get("properties", {})
-    files = {str(pk): name for pk, name in work.case.documents.values_list("pk", "name")}
-
-    def readable(value: Any) -> str:
-        return "\n".join(map(readable, value)) if isinstance(value, list) else files.get(str(value), shown(value))
-
-    return [(_(properties.get(name, {}).get("title") or name), readable(value)) for name, value in body.input.items()]
 
 
 def _columns(body: EntryBody) -> dict[str, dictionary.Column]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import assert_never
 
 from django.utils.translation import gettext as _
@@ -37,6 +38,18 @@ class ShownCell:
         return not blank or self.missing or self.before is not None
 
     @property
+    def usual(self) -> bool:
+        """Whether it is what the column holds anyway, and nobody chose it."""
+        default = self.column.default
+        if self.before is not None or default is None or (self.author and self.author.kind != "tool"):
+            return False
+        return (
+            Decimal(self.text or "NaN") == Decimal(default)
+            if self.numeric
+            else self.text == shown(default, self.column)
+        )
+
+    @property
     def numeric(self) -> bool:
         return self.column.kind in ("integer", "decimal")
 
@@ -58,11 +71,8 @@ class ShownRow:
     effect: changes.Effect
     doubtful: bool
     gaps: list[str]
+    doubts: list[str]
     cells: list[ShownCell]
-
-    @property
-    def doubts(self) -> list[str]:
-        return [cell.text for cell in self.cells if cell.sentences]
 
 
 def show(work: Casework, table: Table, rows: Sequence[DraftRow], names: Sequence[str]) -> list[ShownRow]:
@@ -80,6 +90,7 @@ def show(work: Casework, table: Table, rows: Sequence[DraftRow], names: Sequence
             effect=changes.effect(row.values, row.base),
             doubtful=row.doubtful,
             gaps=[said(table.columns[gap].label) if gap in table.columns else gap for gap in row.gaps],
+            doubts=[shown(whole[name]) for name in names if is_sentences(whole[name])],
             cells=[_cell(work, row, column, whole[column.name], captions[column.name]) for column in columns],
         )
         for row, whole in zip(rows, values, strict=True)

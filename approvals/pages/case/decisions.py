@@ -24,6 +24,7 @@ class ShownDecision:
     latest: Decided | None = None
     inputs: list[dict[str, Any]] = field(default_factory=list)
     hits: Counter[int] = field(default_factory=Counter)
+    by_tool: bool = False
     rows_of: str = ""
     rows: int = 0
 
@@ -45,6 +46,11 @@ def panel(work: Casework) -> dict[str, Any]:
     recorded = TrailEntry.objects.filter(chain=str(work.case.pk), kind="decision").order_by("seq")
     for data in recorded.values_list("data", flat=True):
         _mark(decisions, Decided.model_validate(data))
+    results = work.case.calls.filter(output__details__has_key="matched_rules")
+    for matched in results.values_list("output__details__matched_rules", flat=True):
+        for name in matched.keys() & decisions.keys():
+            decisions[name].hits = Counter({int(number): times for number, times in matched[name].items()})
+            decisions[name].by_tool = True
     for address, spec in work.manifest.tables.items():
         if spec.gaps and address in work.facts.counts:
             _mark_rows(work, decisions[spec.gaps], address)

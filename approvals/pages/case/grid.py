@@ -64,7 +64,7 @@ def record(work: Casework, table: Table, *, whole: bool = False) -> ShownRow | N
     declared = work.manifest.tables[table.address].columns
     names = _with_changes(table, cells.readable(work, table) if whole else declared or _given(work, table), rows)
     [row] = cells.show(work, table, rows, names)
-    return row if whole else replace(row, cells=[cell for cell in row.cells if cell.telling])
+    return row if whole else replace(row, cells=[cell for cell in row.cells if cell.telling and not cell.usual])
 
 
 def _interest(table: TableChanges) -> tuple[bool, int]:
@@ -99,6 +99,6 @@ def _with_changes(table: Table, names: list[str], rows: list[DraftRow]) -> list[
 
 
 def _narrowed(rows: list[ShownRow]) -> list[ShownRow]:
-    """Without the columns that are blank on the whole page."""
-    telling = {cell.column for row in rows for cell in row.cells if cell.telling}
+    """Without the columns that are blank on the whole page. A row's doubts stand below it."""
+    telling = {cell.column for row in rows for cell in row.cells if cell.telling and not cell.sentences}
     return [replace(row, cells=[cell for cell in row.cells if cell.column in telling]) for row in rows]

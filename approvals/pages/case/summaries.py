@@ -1,4 +1,4 @@
-"""An answered card, in short."""
+"""What a card holds and how it was answered, in words."""
 
 from typing import Any, assert_never
 
@@ -13,6 +13,7 @@ from approvals.cards.bodies import (
     ExecutionBody,
     ToolApprovalBody,
 )
+from approvals.cases.work import Casework
 from approvals.models import Card
 from approvals.pages.case.wording import said, shown
 from ledger.messages import msg
@@ -64,6 +65,23 @@ def values(card: Card) -> list[tuple[str, str]]:
     return [
         (" · ".join(filter(None, map(said, (each.group, each.label)))), value_of(each, given[each.key]))
         for each in filled
+    ]
+
+
+def inputs(work: Casework, body: ToolApprovalBody) -> list[tuple[str, list[tuple[str, str]]]]:
+    """Every part of a call's input, whole. Each value comes with the id of the case's file that it names, if any."""
+    properties = work.activity.bundle.tool_schemas.get(body.tool, {}).get("properties", {})
+    files = {str(pk): name for pk, name in work.case.documents.values_list("pk", "name")}
+    # PostgreSQL does not keep the order of an object's keys, but a schema's `required` is a list.
+    first = work.activity.bundle.tool_schemas.get(body.tool, {}).get("required", [])
+
+    def readable(value: Any) -> list[tuple[str, str]]:
+        each = map(shown, value if isinstance(value, list) else [value])
+        return [(files[text], text) if text in files else (text, "") for text in each]
+
+    return [
+        (_(properties.get(name, {}).get("title") or name), readable(body.input[name]))
+        for name in dict.fromkeys([*first, *body.input])
     ]
 
 

@@ -133,9 +133,10 @@ def test_a_work_order_is_done_only_once_its_rows_are_there(sales):
 def test_a_tool_approval_shows_the_exact_input(sales, button, sent):
     code.sent.clear()
     agent, _, screen = asked(sales, *SEND)
-    assert f"Text Hello <b>there</b> About {agent.case.number}" in screen.text("cards")
+    exact = f"About {agent.case.number} Text Hello <b>there</b>"
+    assert exact in screen.text("cards")
 
-    screen.press(button)
+    assert exact in screen.press(button).text("conversation")
     agent.run()
 
     assert len(code.sent) == sent

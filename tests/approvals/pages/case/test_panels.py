@@ -138,7 +138,9 @@ def test_any_file_has_a_preview_or_says_that_it_has_none(parts, sales, name, con
 
 def test_a_mail_that_was_not_sent_says_so_until_the_reply(inquiry, sales):
     driver = inquiry({"bom.csv": GAPPY}).answer(sales, values={"course": "mail"}).answer(sales)
-    assert "To buy@acme.example" in Screen.of(sales, driver).text("cards")
+    approval = Screen.of(sales, driver)
+    assert "To buy@acme.example Subject" in approval.text("cards")
+    assert approval.client.get(approval.root.xpath("//*[@class='outgoing']//a/@href")[0]).getvalue()[:2] == b"PK"
 
     screen = Screen.of(sales, driver.answer(sales))
 
