@@ -23,6 +23,14 @@ def prepare(*activities):
     return Token.issue(testing.member("sales1", "sales"))[1]
 
 
+def unreplayable():
+    """The cases whose trail does not rebuild their state."""
+    from approvals.cases import replay
+    from approvals.models import Case
+
+    return [case.number for case in Case.objects.all() if not replay.matches(case)]
+
+
 if __name__ == "__main__":
     django.setup()
     print(json.dumps(pkgutil.resolve_name(sys.argv[1])(*json.loads(sys.argv[2]))))

@@ -16,11 +16,15 @@ from tests.cluster.servers import free_port, wait_until
 ROOT = Path(__file__).resolve().parents[2]
 
 
+class FailedError(Exception):
+    """What a command printed before it failed."""
+
+
 class Process:
     """A long-running command, which can be killed and started again."""
 
-    def __init__(self, command, environment, log, url=None):
-        self._command, self._environment, self.log, self.url = command, environment, log, url
+    def __init__(self, command, log, url, **options):
+        self._command, self._options, self.log, self.url = command, options, log, url
         self.start()
 
     @property
@@ -29,9 +33,9 @@ class Process:
 
     def start(self):
         with self.log.open("a") as log:
-            self._process = subprocess.Popen(self._command, env=self._environment, cwd=ROOT, stdout=log, stderr=log)
+            self._process = subprocess.Popen(self._command, stdout=log, stderr=log, **self._options)
 
-    def kill(self):
+    def crash(self):
         self._process.kill()
         self._process.wait()
 
@@ -56,10 +60,14 @@ class Process:
 
 
 class Installation:
-    """Settings are given without their prefix. With no `DATABASE_URL` it is on SQLite."""
+    """Settings are given without their prefix. With no `DATABASE_URL` it is on SQLite.
 
-    def __init__(self, folder, **settings):
+    `program` is an installed `countersign` command, to run outside the checkout in place of its `manage.py`.
+    """
+
+    def __init__(self, folder, *, program=None, **settings):
         self.folder = Path(folder)
+        self._program, self._cwd = ([program], self.folder) if program else ([sys.executable, "manage.py"], ROOT)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.settings = {"DATA_DIR": self.folder / "data", **settings}
         self.processes = []
@@ -69,28 +77,25 @@ class Installation:
 
     def __exit__(self, *_):
         for process in self.processes:
-            process.kill()
+            process.crash()
 
     def environment(self, **settings):
         inherited = {name: text for name, text in os.environ.items() if not name.startswith("COUNTERSIGN_")}
         own = {f"COUNTERSIGN_{name}": str(value) for name, value in (self.settings | settings).items()}
         return inherited | own | {"DJANGO_SETTINGS_MODULE": "config.settings"}
 
-    def attempt(self, *arguments):
-        command = [sys.executable, *map(str, arguments)]
-        return subprocess.run(command, env=self.environment(), cwd=ROOT, capture_output=True, text=True)
-
-    def python(self, *arguments):
-        done = self.attempt(*arguments)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
     def manage(self, *arguments):
-        return self.python("manage.py", *arguments)
+        return self._run(*self._program, *arguments)
+
+    def _run(self, *command):
+        done = subprocess.run(command, env=self.environment(), cwd=self._cwd, capture_output=True, text=True)
+        if done.returncode:
+            raise FailedError(done.stdout + done.stderr)
+        return done.stdout
 
     def call(self, function, *arguments):
         """Run "module:function" in a process with Django set up, and give back its result through JSON."""
-        printed = self.python("-m", "tests.cluster.inside", function, json.dumps(arguments))
+        printed = self._run(sys.executable, "-m", "tests.cluster.inside", function, json.dumps(arguments))
         return json.loads(printed.splitlines()[-1])
 
     def prepare(self, *activities):
@@ -99,9 +104,10 @@ class Installation:
 
     def start(self, name, *arguments, **settings):
         port = free_port() if name in ("web", "serve") else None
-        command = [sys.executable, "manage.py", name, *arguments, *([f"--port={port}"] if port else [])]
+        command = [*self._program, name, *arguments, *([f"--port={port}"] if port else [])]
         log = self.folder / f"{name}-{len(self.processes)}.log"
-        self.processes.append(Process(command, self.environment(**settings), log, port and f"http://127.0.0.1:{port}"))
+        url = port and f"http://127.0.0.1:{port}"
+        self.processes.append(Process(command, log, url, env=self.environment(**settings), cwd=self._cwd))
         return self.processes[-1]
 
     def query(self, sql):

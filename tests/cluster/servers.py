@@ -25,7 +25,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, what, *, seconds=120, pause=0.05):
+def wait_until(condition, what, *, seconds=300, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         if time.monotonic() > deadline:

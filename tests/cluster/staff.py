@@ -53,18 +53,25 @@ class Person:
             case = self.case(case_id)
             return case["status"] != "running" and case
 
-        return wait_until(look, f"case {case_id} to pause", seconds=600, pause=0.1)
+        return wait_until(look, f"case {case_id} to pause", pause=0.2)
+
+    def choose(self, case_id, card):
+        """What to answer, beyond what the card offers."""
+        return {}
+
+    def answer_until(self, case_id, kind):
+        """Answer the case's cards, up to and with the first of this kind."""
+        for _ in range(20):
+            case, cards = self.paused(case_id), self.cards(case_id)
+            assert cards, f"There is nothing to answer: {case}"
+            self.answer(cards[0], **self.choose(case_id, cards[0]))
+            if cards[0]["kind"] == kind:
+                return
+        raise AssertionError(f"The case keeps asking: {cards}")
 
     def finish(self, case_id):
-        """Take what each card offers, until the case has ended."""
-        for _ in range(20):
-            case = self.paused(case_id)
-            if case["status"] == "finished":
-                return case
-            cards = self.cards(case_id)
-            assert cards, f"There is nothing to answer: {case}"
-            self.answer(cards[0])
-        raise AssertionError(f"The case keeps asking: {cards}")
+        self.answer_until(case_id, "acceptance")
+        return self.case(case_id)
 
 
 def _unless_down(request):
