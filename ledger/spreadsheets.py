@@ -7,6 +7,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import chain, islice, pairwise
@@ -15,6 +16,7 @@ from typing import NamedTuple
 import charset_normalizer
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+from ledger import markup
 from ledger.messages import msg
 from ledger.refusals import RefusalError
 
@@ -30,6 +32,8 @@ _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}|....ftyp", re.S)
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "cp1251"]
 _INVISIBLE = re.compile("[\0\x1a\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_MARKUP = re.compile(r"\s*<(?:[?!]|html|head|meta|style|body|div|table|svg|workbook)", re.I)
+_MARKDOWN = re.compile(r"\[([^\[\]|]*)\]\([^()|\s]*\)|`([^`|]*)`|\*\*([^*|]+)\*\*")
 _GAP = re.compile(r" {2,}")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _GUARDED = re.compile(r"""="([^"]*)"|'([=+@-].*)""", re.S)
@@ -61,7 +65,7 @@ def read(name: str, content: bytes) -> list[Sheet]:
     if content.startswith((_ZIP, _OLE)):
         sheets = _read_workbook(name, content)
     else:
-        sheets = _collect(name, [("", False, enumerate(_split(name, _decode(name, content)), 1))])
+        sheets = _read_text(name, _decode(name, content))
     if not sheets:
         raise RefusalError(msg("%(file)s is empty. Send a file that has rows.", file=name), code="file_empty")
     return sheets
@@ -90,6 +94,8 @@ def write_xlsx(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet()
     sheet.freeze_panes = "A2"
+    for index, title in enumerate(header):
+        sheet.column_dimensions[column_letter(index)].width = max(14, len(title.encode()) + 4)
 
     def cell(value: object) -> object:
         if value is None or isinstance(value, int | float | Decimal) or type(value) is datetime.date:
@@ -288,10 +294,20 @@ def _encodings(content: bytes) -> list[str]:
     return ["cp1252"] if sum(len(run) == 1 for run in runs) > len(runs) / 2 else _ENCODINGS
 
 
+def _read_text(name: str, text: str) -> list[Sheet]:
+    if not _MARKUP.match(text):
+        return _collect(name, [("", False, enumerate(_split(name, text), 1))])
+    # The standard parser asserts on a declaration that it does not know.
+    with suppress(AssertionError):
+        if sheets := _collect(name, [("", False, enumerate(markup.rows(text), 1))]):
+            return sheets
+    raise _not_a_table(name)
+
+
 def _decode(name: str, content: bytes) -> str:
     best = charset_normalizer.from_bytes(content, cp_isolation=_encodings(content), threshold=1.0).best()
     text = str(best).rstrip("\0\x1a")
-    if best is None or re.search(r"[\0-\x08]|\A\s*(<[?!]|<html|<table|<svg|\{\\rtf)", text[:4096], re.I):
+    if best is None or re.search(r"[\0-\x08]|\A\s*\{\\rtf", text[:4096]):
         raise _not_a_table(name)
     return text.removeprefix("\ufeff")
 
@@ -307,6 +323,8 @@ def _split(name: str, text: str) -> Iterable[list[str]]:
     aligned = _regularity([line] if line.startswith('"') else _GAP.split(line.strip()) for line in sample)
     if aligned[0] > max(scores[separator][0], 0.6) and scores[separator][0] < 1.5:
         return _aligned([line.expandtabs().rstrip() for line in lines])
+    if separator == "|":
+        lines = [_MARKDOWN.sub(r"\1\2\3", line) for line in lines]
     # Where only the odd line has a separator, it is punctuation in a list of one column.
     return _delimited(name, lines, separator if scores[separator][0] > 0.6 or scores[separator][1] > 3 else "\0")
 

@@ -50,6 +50,9 @@ class Letter(Shape):
 def send(context: ToolContext, letter: Letter) -> Success | RespondToModel:
     """A reply finds its case by the Message-ID. Without a mail server, the mail is kept as a file of the case."""
     message = _message(context, letter)
+    if not settings.SMTP_CONFIGURED:
+        # With this header, Outlook opens the file as a draft that is ready to send.
+        message.extra_headers["X-Unsent"] = "1"
     copy = Attachment(
         name=f"{context.situation.case.number}-letter.eml", content=message.message().as_bytes(linesep="\r\n")
     )

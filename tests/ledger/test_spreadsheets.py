@@ -102,6 +102,22 @@ def test_aligned_text_keeps_its_empty_cells():
     ]
 
 
+def test_an_html_table_is_read_with_its_merged_cells():
+    page = (
+        "<html><style>td {}</style><table><tr><th colspan=2>物料<th>数量"
+        "<tr><td rowspan=2>R&amp;C<td>0603<br>1%<td>2<tr><td>007</td><td>3</td></tr></table>"
+    )
+
+    assert rows(page.encode("gbk")) == [(1, ["物料", "", "数量"]), (2, ["R&C", "0603 1%", "2"]), (3, ["", "007", "3"])]
+
+
+def test_excel_2003_xml_keeps_its_empty_cells():
+    cells = '<Cell><Data>007</Data><Comment><Data>old</Data></Comment></Cell><Cell ss:Index="3"><Data>2</Data></Cell>'
+    book = f'<?xml version="1.0"?><Workbook><Worksheet><Table><Row>{cells}</Row></Table></Worksheet></Workbook>'
+
+    assert rows(book.encode()) == [(1, ["007", "", "2"])]
+
+
 def test_workbook_cells_are_text_in_their_own_place():
     cells = {
         "B3": 1311,

@@ -31,11 +31,14 @@ class Mail:
 
 
 def is_mail(name: str) -> bool:
-    return name.lower().endswith(".eml")
+    return name.lower().endswith((".eml", ".msg"))
 
 
 def read(name: str, content: bytes) -> Mail:
     """Of a forwarded mail, the sender is the one whom it quotes or carries."""
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        message = msg("%(file)s is in Outlook's own format. Save the mail as .eml, or add its attachment.", file=name)
+        raise RefusalError(message, code="mail_unreadable")
     try:
         mail = _read(email.message_from_bytes(_as_sent(content), policy=email.policy.default))
     except Exception as error:  # The standard parser has no one error for a malformed header.

@@ -8,23 +8,30 @@ from functools import lru_cache
 _LEAVE_OFF = (
     r"(?<![a-z0-9])(?:dn[pfi]|(?:do[ _-]?not|don'?t|not|no|un)[ _-]?"
     r"(?:populated?|pop|placed?|fit(?:ted)?|mount(?:ed)?|install(?:ed)?|stuff(?:ed)?|load(?:ed)?|assembled?)"
-    r"|do not (?:solder|use|equip)|not soldered"
-    r"|nicht best(?:ü|ue)ck(?:t|en)|unbest(?:ü|ue)ckt)(?![a-z0-9])|不贴|不焊|不装|空贴|不上件"
+    r"|do not (?:solder|use|equip)|not soldered|(?:non|pas) (?:mont|câbl)(?:ée?|er)|no montar"
+    r"|nicht best(?:ü|ue)ck(?:t|en)|unbest(?:ü|ue)ckt)(?![a-z0-9])"
+    r"|(?:不用?|[不无]需要?)(?:[贴貼焊]|安?[装裝]|上件)|空[贴貼]|[未非]実装|не устанавл"
 )
 LEAVE_OFF = re.compile(_LEAVE_OFF, re.I)
 # Far quicker than the pattern above, and found in all that it matches, once that is in lower case.
-LEAVE_OFF_HINT = re.compile("dn[pfi]|no|un|don|nicht|不|空")
+LEAVE_OFF_HINT = re.compile("dn[pfi]|no|un|don|nicht|pas |[不无空実]|не ")
 # These also mean "normally closed" or "non-polar", so they count only in a value, and are shown to a person.
 TERSE_LEAVE_OFF = re.compile(r"(?:.{1,12}[ /(_])?(?:N[./]?[CPMF]|DN[MSL]|n\.b)[.)]?|N[CP][/(_].{1,12}")
+TERSE_NOTE = re.compile(r"n[./]?[cpmfb]\.?|dn[msl]|omit(?:ted)?|open|预留", re.I)
 CONDITION = re.compile(r"\b(?:if|unless|when|only|for|except|or|wenn|falls)\b|如果|时|[A-Z]\d", re.I)
-YES = re.compile(r"y|yes|x|1|true|ja|j|oui|是|fit(?:ted)?|populated?|placed?|mount(?:ed)?|install(?:ed)?|[✓✔√☑]", re.I)
-NO = re.compile(r"n|no|0|false|nein|non|否|nc|np|nf|dn[msl]|[✗✘]", re.I)
+FITTED = re.compile(r"fit(?:ted)?|populated?|placed?|mount(?:ed)?|install(?:ed)?", re.I)
+YES = re.compile(rf"y|yes|x|1|true|wahr|ja|j|oui|s[ií]|是|{FITTED.pattern}|[✓✔√☑]", re.I)
+NO = re.compile(r"n|no|0|false|falsch|nein|non|否|[✗✘]", re.I)
 
 PLACEHOLDER = re.compile(
     r"[\W_]*|n\.?/?a\.?|tb[dca]|t\.b\.d\.?|any|none|null|nil|generic|unknown|various|dn[pfi]|n/?c|0|x+|no ?mpn"
-    r"|not (?:applicable|available)|#n/a|#ref!|#value!|#name\?|value|mpn|无|無|待定|任意|通用|beliebig",
+    r"|not (?:applicable|available)|#n/?[adv]|#ref!|#value!|#name\?|value|mpn|无|無|待定|任意|通用|beliebig"
+    r"|nan|todo|tb[dc]\W+|\(?(?:tb[dc]|n/a|none|any)\)|to be (?:determined|defined|confirmed)|暂无|不限|待确认",
     re.I,
 )
+# Words where a part number should be. They say something, so they are kept.
+INSTEAD_OF_MPN = re.compile(r"(?:any|see|generic|tb[dc]|n/a|same as)[ :,(].+|(?:任意|通用|见|同上).*", re.I)
+SUBSTITUTE = re.compile(r"alt\.?|alternat(?:e|ive)|substitute|second source|替代?[料件品]?|代用[料件品]?", re.I)
 TOTAL = re.compile(
     r"(?:(?:(?:grand|sub|order|merchandise|estimated|bom|parts?|board|pcb)[ -]?)?totals?|sum|(?:zwischen|gesamt)?summe"
     r"|gesamt\w*|合计|总计|小计|共计|总价|总数|合計|(?:shipping|tax|vat|versand|运费)(?: costs?| fee)?)\W*",

@@ -96,6 +96,9 @@ class _Guesser:
         for column in [*self.about("dnp"), *self.about("fitted")]:
             if column.filled and (column.topic == "dnp" or column.share(_is_flag)):
                 self.doubt(msg("Column %(column)s was not used, but may say which parts are fitted.", column=column))
+        for column in self.about("level"):
+            if len(set(column.filled)) > 1:
+                self.doubt(msg("Column %(column)s gives levels, but every row is read as one list.", column=column))
         fitted = self.taken.get("fitted")
         if fitted and len(fitted.filled) < len(fitted.texts) and fitted.share(cells.YES.fullmatch) == 1:
             self.doubt(msg("Column %(column)s is empty for some parts, which were taken as fitted.", column=fitted))
@@ -194,6 +197,7 @@ class _Guesser:
             and column.share(_is_order_number) < 0.5
             and self.may_hide_mpns(column)
         ]
+        by_look += [column for column in self.about("supplier_part") if self.vendor_is_maker(column)]
         if self.take("mpn", by_look):
             self.doubt(
                 msg("Column %(column)s was taken as part numbers from the look of its cells.", column=by_look[0])
@@ -207,6 +211,12 @@ class _Guesser:
             return False
         described = column.topic == "name" and bool(self.about("description"))
         return described or "manufacturer" in self.taken or not self.grid.labelled
+
+    def vendor_is_maker(self, column: _Column) -> bool:
+        """Some lists call the manufacturer the vendor. Then the vendors that they name are no distributors."""
+        vendors = [each for each in self.about("supplier") if abs(each.index - column.index) == 1]
+        makers = bool(vendors) and vendors[0].share(headers.names_shop) < 0.2 and "manufacturer" not in self.taken
+        return makers and column.share(cells.is_part_number) >= 0.6 and column.share(_is_order_number) < 0.2
 
     def holds_mpns(self, column: _Column) -> bool:
         if column.strength == HINT:
@@ -259,7 +269,8 @@ def _holds_designators(column: _Column) -> bool:
 
 
 def _is_flag(text: str) -> bool:
-    return bool(cells.YES.fullmatch(text) or cells.NO.fullmatch(text) or cells.LEAVE_OFF.search(text))
+    kinds = (cells.YES, cells.NO, cells.TERSE_NOTE)
+    return any(kind.fullmatch(text) for kind in kinds) or bool(cells.LEAVE_OFF.search(text))
 
 
 def _is_order_number(text: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from agents.activities.inquiry.bom.reading import Role
 
 # A `name` column (Part, Item, 型号) holds designators, numbers or words: only its cells can tell.
-Topic: TypeAlias = Role | Literal["name", "alternate", "supplier", "notes", "other"]
+Topic: TypeAlias = Role | Literal["name", "alternate", "supplier", "notes", "level", "divisor", "placement", "other"]
 
 HINT, PLAIN, EXPLICIT = 1, 2, 3
 
@@ -27,7 +27,7 @@ _SHOP = "(?:digikey|mouser|farnell|newark|element14|lcsc|jlc|arrow|avnet|reichel
 _SELLER = "(?:supplier|vendor|distributor|distrib|dist|seller|source|store|shop|lieferant|fournisseur|供应商)"
 _COUNT = (
     "(?:quantity|quantities|qty|qnty|qnt|quan|quant|qte|quantite|quantita|cantidad|count|anzahl|menge|stuckzahl"
-    "|数量|數量|用量|个数|количество|колво)"
+    "|数量|數量|用量|个数|員数|количество|колво|кол)"
 )
 
 # The first rule whose pattern is the whole header, without case, accents, spaces or punctuation, decides.
@@ -37,25 +37,34 @@ _RULES: list[tuple[Topic, int, str]] = [
         PLAIN,
         "(?:alt|substitut|second|2nd|replacement|equivalent|ersatz).*|.*(?:alternat|替代|代用).*|ampn",
     ),
+    ("placement", PLAIN, "rot(?:ation)?|(?:mid|pos|center|ref|pad)[xy](?:mm|mil)?"),
+    ("level", PLAIN, "(?:bom)?(?:level|lvl|ebene|stufe|层级|层次|级别|阶次|階次|阶层)"),
+    ("divisor", PLAIN, "(?:用量)?分母|底[数數]|基础数量|基数"),
+    ("other", PLAIN, ".*(?:损耗|損耗|父项|母件).*|(?:子项|子件)(?:物料)?(?:编码|代码|行号|单位|计量单位)"),
     ("other", PLAIN, ".*(?:price|cost|preis|prix|价|金额|datasheet|url|link|链接|stock|avail|库存|rohs|lifecycle).*"),
     ("other", PLAIN, ".*(?:leadtime|weight|backorder|minimum|multiple|packaging|moq|image|photo|图片).*"),
     ("other", PLAIN, "(?:customer|internal|company|house|our|my).*|ipn|(?:min|pin|pad|pack|reel)s?(?:qty|count)"),
     ("other", PLAIN, "no|nr|id|(?:line|item|row|serial|sl|sr|s|lfd)(?:item)?(?:no|nr|number)|line|row|序号|序號|项次"),
-    ("other", PLAIN, "sheet|library|layer|side|rotation|(?:mid|pos|center)[xy]|units?|uom|单位|(?:sub)?total|status"),
+    ("other", PLAIN, "sheet|library|layer|side|units?|uom|单位|(?:sub)?total|status"),
     ("other", PLAIN, "footprintlib.*|tolerance|voltage|category|类别|物料编码|物料编号|物料代码"),
     ("dnp", PLAIN, "dn[pfimsl]|(?:donot|dont|not|no)(?:populated?|placed?|fit(?:ted)?|mount(?:ed)?|install(?:ed)?)"),
     ("dnp", PLAIN, "(?:kicad)?dn[pf].*|nopop|nostuff|donotstuff|nichtbestuc?k(?:en|t)|不贴|不焊|不装"),
     ("fitted", PLAIN, "(?:populated?|pop|placed?|fit(?:ted)?|mount(?:ed)?|install(?:ed)?|stuff(?:ed)?)(?:yesno|yn)?"),
-    ("fitted", PLAIN, "assembled?|load|bestuck(?:en|t|ung)|是否(?:贴片|贴装|焊接|安装)"),
-    ("quantity", EXPLICIT, f"{_COUNT}?(?:per|pro|je|for)?1?(?:pcba?|board|platine)(?<=[a-z]{{6}})|per(?:unit|kit)"),
+    ("dnp", HINT, "exclude(?:d)?frombom"),
+    ("fitted", PLAIN, "assembled?|load|bestuck(?:en|t|ung)|mont(?:e|er|ar|ado)|実装|是否(?:贴片|贴装|焊接|安装|上件)"),
+    ("quantity", EXPLICIT, f"{_COUNT}?(?:per|pro|je|for)?1?(?:pcba?|board|brd|platine)(?<=[a-z]{{6}})|per(?:unit|kit)"),
     ("quantity", EXPLICIT, f"{_COUNT}(?:per|pro|je|for)?1?(?:unit|kit|assembly|assy|set|device|each)"),
     ("quantity", EXPLICIT, f"(?:unit|单板|单机|单台|单套|单位){_COUNT}"),
     (
         "quantity",
         PLAIN,
-        f"(?:part|item|component|bom|物料|零件|元件|使用|所需)?{_COUNT}(?:pcs|ea|个|needed|req|required|used)?",
+        f"(?:part|item|component|bom|物料|零件|元件|使用|所需|基本|组成|組成|标准)?{_COUNT}(?:pcs|ea|个|分子|needed|req|required|used)?",
     ),
-    ("quantity", PLAIN, "q|qt|pcs|pieces|amount|amt|stk|stck|stuck|anz|aantal|antal|ilosc|needed|required|norequired"),
+    (
+        "quantity",
+        PLAIN,
+        "q|qt|pcs|pieces|amount|amt|stk|stck|stuck|anz|aantal|antal|ilosc|needed|required|norequired|usage",
+    ),
     (
         "mpn",
         EXPLICIT,
@@ -64,13 +73,13 @@ _RULES: list[tuple[Topic, int, str]] = [
     (
         "mpn",
         EXPLICIT,
-        f"{_NUMBER}{_MAKER}|(?:制造商|製造商|厂家|厂商|原厂|生产商)(?:零件|产品|物料)?(?:型号|料号|编号)|型番",
+        f"{_NUMBER}{_MAKER}|(?:制造商|製造商|厂家|厂商|廠商|原厂|生产商|订货)(?:零件|产品|物料)?(?:[型料][号號]|编号)|型[番名]",
     ),
     ("alternate", PLAIN, f"(?:{_MAKER}{_NUMBER}?|mpn)[2-9]|{_MAKER}[2-9]{_NUMBER}"),
     (
         "manufacturer",
         PLAIN,
-        f"{_MAKER}(?:name)?1?|mfn|brand|make|(?:品牌|厂家|厂商|制造商|製造商|生产商|生产厂家)+|производитель",
+        f"{_MAKER}(?:name)?1?|mfn|brand|make|(?:品牌|厂家|厂商|廠牌|制造商|製造商|生产商|生产厂家)+|メーカー?名?|производитель",
     ),
     (
         "supplier_part",
@@ -84,18 +93,26 @@ _RULES: list[tuple[Topic, int, str]] = [
     ),
     ("supplier", PLAIN, f"{_SELLER}(?:name)?.?"),
     ("mpn", PLAIN, "(?:part|product|teile|artikel|art)(?:number|num|nummer|no|nr|code)s?|pn|料号|零件号|零件编号|品番"),
-    ("mpn", HINT, "model(?:no|number)?|(?:规格|元件|器件|产品|商品|物料)?(?:型号|型號)(?:规格)?"),
-    ("designators", EXPLICIT, ".*(?:designators?|refdes|位号|位號).*|(?:part|schematic|pcb|board)ref(?:erence)?s?"),
+    ("mpn", HINT, "model(?:no|number)?|(?:子[项件])?(?:规格|元件|器件|产品|商品|物料)?(?:型号|型號)(?:规格)?"),
+    (
+        "designators",
+        EXPLICIT,
+        ".*(?:designators?|refdes|位号|位號).*|位置号|定位符|[插贴]件位置|(?:part|schematic|pcb|board)ref(?:erence)?s?",
+    ),
     (
         "designators",
         PLAIN,
-        "ref(?:erence)?s?(?:no|id)?|referenz(?:en)?|referencias?|bezeichner|identificador|reperes?|标号|обозначение",
+        "ref(?:erence)?s?(?:no|id)?|referenz(?:en)?|referencias?|bezeichner|identificador|reperes?|标号|部品番号|(?:поз)?обозначение",
     ),
     ("value", PLAIN, "(?:part|component|cmp)?val(?:ue)?s?|wert|valeur|valore?|值|参数值?|数值|元件值|标称值|номинал"),
-    ("value", HINT, "comment|designation|identificacion|specs?|specifications?|规格(?:参数)?|規格|注释"),
+    ("value", HINT, "comment|designation|identificacion|specs?|specifications?|(?:子[项件])?规格(?:参数)?|規格|注释"),
     ("footprint", PLAIN, "(?:pcb)?(?:footprint|package|pattern|decal|case|pkg)+s?(?:name|type|size|reference)?"),
     ("footprint", PLAIN, "gehause|bauform|boitier|encapsulado|huella|empreinte|(?:pcb|元件)?(?:封装|封裝).*|корпус"),
-    ("description", PLAIN, ".*(?:description|descripcion|descrizione|beschreibung|描述|описание).*|descr?|bezeichnung"),
+    (
+        "description",
+        PLAIN,
+        ".*(?:description|descripcion|descrizione|beschreibung|描述|описание).*|descr?|bezeichnung|properties",
+    ),
     ("description", HINT, "details?|说明|benennung"),
     (
         "name",
@@ -112,7 +129,12 @@ _RULES: list[tuple[Topic, int, str]] = [
         HINT,
         "device|libref|libpart|(?:part)?type|typ|label|index|pos|positions?|locations?|partid|位置|编号|类型",
     ),
-    ("notes", PLAIN, "notes?|remarks?|comments|info|config|variant|bemerkung(?:en)?|kommentar|hinweis|备注|備註"),
+    (
+        "notes",
+        PLAIN,
+        "notes?|remarks?|comments|info|config|variant|bemerkung(?:en)?|kommentar|hinweis|备注|備註|備考|примечание",
+    ),
+    ("notes", PLAIN, ".*instructions?(?:notes?)?|assembly(?:options?|notes?)"),
     ("quantity", HINT, f".{{0,16}}{_COUNT}.{{0,20}}|num|number|x?[0-9]+(?:x|boards?|pcbs?|units?|kits?|sets?|套)"),
     ("mpn", EXPLICIT, f".*{_MAKER}s?(?:part(?:no|num)|pn).*"),
     ("mpn", PLAIN, "mpn.*|[a-z]*mpn"),
@@ -127,6 +149,10 @@ _PATTERNS = [(Meaning(topic, strength), re.compile(pattern)) for topic, strength
 def squeeze(header: str) -> str:
     """The header's letters and digits, so that `Mfr. #` and `MFR_NO` are the same."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", header.casefold().replace("#", "no"))))
+
+
+def names_shop(text: str) -> bool:
+    return bool(re.search(f"{_SHOP}|^(?:rs|tme|dk)|amazon|ali|ebay|taobao|淘宝|adafruit|sparkfun", squeeze(text)))
 
 
 @lru_cache(maxsize=4096)

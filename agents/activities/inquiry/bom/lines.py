@@ -21,6 +21,7 @@ _CATEGORY = re.compile(
     r"|others?|misc\w*|optional|sm[dt]|tht|pth)\b|部分|器件|类$",
     re.I,
 )
+_NUMERATOR = re.compile("分子|[组組]成用量|基本用量")
 _RULER = re.compile(r"[-=_+:|*~\s]*")
 
 _HEADING = msg("A title or the heading of a section.")
@@ -35,6 +36,7 @@ _MISALIGNED = msg("The cells do not seem to line up with the headers.")
 _MISCOUNTED = msg("The quantity and the number of designators differ.")
 _ODD_QUANTITY = msg("The quantity is not a plain number.")
 _ODD_DESIGNATORS = msg("The designators are hard to count.")
+_WORDS_FOR_MPN = msg("The part number cell holds a remark, which was added to the description.")
 _ODD_MPN = msg("The part number cell holds something other than one part number.")
 
 
@@ -74,6 +76,10 @@ class _Lister:
         topics = [found.topic if (found := headers.meaning(header)) else None for header in grid.headers]
         self.remarks = [index for index, topic in enumerate(topics) if topic not in ("alternate", "dnp", "fitted")]
         self.notes = [index for index, topic in enumerate(topics) if topic in ("notes", "description", "mpn", None)]
+        # Chinese ERP systems give a quantity as a fraction, in two columns.
+        is_numerator = "quantity" in columns and _NUMERATOR.search(grid.headers[columns["quantity"]])
+        self.divisor = topics.index("divisor") if is_numerator and "divisor" in topics else None
+        self.divisors: dict[int, Decimal] = {}
         self.unheaded = max((index + 1 for index, text in enumerate(grid.headers) if text), default=len(topics))
         self.prose = len(self.letters) == 1 and "description" in columns
         self.bulleted = self.prose and sum(bool(_BULLET.match(row[0])) for row in grid.sample) > 1
@@ -157,9 +163,16 @@ class _Lister:
 
     def joins_previous(self, row: Row, fields: dict[Role, str]) -> bool:
         """Whether the row only adds to the line above: more designators, or another source for its part."""
-        if not self.listing.lines or "quantity" in fields:
+        if not self.listing.lines:
             return False
         previous, names = self.listing.lines[-1], self.listing.names[-1]
+        if fields.get("designators", "") in ("", previous.designators) and any(
+            map(cells.SUBSTITUTE.fullmatch, row.cells)
+        ):
+            self.note_alternative(row, fields.get("mpn") or " ".join(fields.values()))
+            return True
+        if "quantity" in fields:
+            return False
         news = {role for role, text in fields.items() if text != getattr(previous, role, None)}
         if news == {"designators"} and (
             self.wants_designators() or len(names) * self.boards < (cells.quantity(previous.quantity_text) or 0)
@@ -169,12 +182,15 @@ class _Lister:
             self.listing.not_parts[row.number] = msg("More designators for row %(row)s.", row=previous.row)
             return True
         if self.counted and fields.keys() <= {"mpn", "manufacturer", "supplier_part"} and (names or previous.value):
-            source = " ".join(fields.values())
-            previous.doubts.append(msg("Row %(row)s gives an alternative: %(part)s.", row=row.number, part=source))
-            self.listing.skipped[row.number] = msg("An alternative to the part in row %(row)s.", row=previous.row)
-            self.concern(row.number, _MAYBE_PART)
+            self.note_alternative(row, " ".join(fields.values()))
             return True
         return False
+
+    def note_alternative(self, row: Row, part: str) -> None:
+        previous = self.listing.lines[-1]
+        previous.doubts.append(msg("Row %(row)s gives an alternative: %(part)s.", row=row.number, part=part))
+        self.listing.skipped[row.number] = msg("An alternative to the part in row %(row)s.", row=previous.row)
+        self.concern(row.number, _MAYBE_PART)
 
     def add(self, row: Row, fields: dict[Role, str]) -> None:
         texts: dict[str, Any] = {role: " ".join(fields[role].split()) for role in _TEXTS if role in fields}
@@ -197,6 +213,8 @@ class _Lister:
             self.concern(row.number, _MISALIGNED)
         if line.mpn:
             self.check_mpn(line)
+        if self.divisor is not None and (divisor := cells.quantity(row.cells[self.divisor])):
+            self.divisors[row.number] = divisor
         self.settle_dnp(line, row, fields)
         self.listing.lines.append(line)
         self.listing.names.append(designators.expand(fields.get("designators", "")))
@@ -209,6 +227,10 @@ class _Lister:
             line.columns["quantity"] = self.letters[0]
 
     def check_mpn(self, line: Line) -> None:
+        if cells.INSTEAD_OF_MPN.fullmatch(line.mpn):
+            self.concern(line.row, _WORDS_FOR_MPN)
+            line.mpn, line.description = "", "; ".join(filter(None, (line.description, line.mpn)))
+            return
         if line.mpn.endswith("-ND"):
             doubt = msg("%(mpn)s looks like a distributor's number, not the manufacturer's.", mpn=line.mpn)
         elif _ROUNDED.fullmatch(line.mpn):
@@ -222,9 +244,12 @@ class _Lister:
 
     def settle_dnp(self, line: Line, row: Row, fields: dict[Role, str]) -> None:
         flag, fitted = fields.get("dnp", ""), fields.get("fitted", "")
-        if flag and not (cells.NO.fullmatch(flag) and flag.upper() not in ("NC", "NP")) and flag not in "-~":
+        wording = "value" if "value" in self.columns else "description"
+        if flag and not (cells.NO.fullmatch(flag) or cells.FITTED.fullmatch(flag) or flag in "-~"):
             self.leave_off(line, self.columns["dnp"], flag, sure=bool(cells.YES.fullmatch(flag) or _is_mark(flag)))
-        elif fitted and (cells.NO.fullmatch(fitted) or cells.LEAVE_OFF.search(fitted)):
+        elif fitted and (
+            cells.NO.fullmatch(fitted) or cells.TERSE_NOTE.fullmatch(fitted) or cells.LEAVE_OFF.search(fitted)
+        ):
             self.leave_off(line, self.columns["fitted"], fitted, sure=True)
         elif marked := self.marked(row):
             index, text = marked
@@ -236,9 +261,9 @@ class _Lister:
         elif self.section_off:
             line.dnp = True
             self.concern(line.row, _MAYBE_DNP)
-        elif cells.TERSE_LEAVE_OFF.fullmatch(line.value) and not line.designators.startswith(("S", "K")):
-            self.leave_off(line, self.columns["value"], line.value, sure=False)
-        elif terse := [index for index in self.notes if row.cells[index].upper() in ("NC", "NP", "NM", "NF", "DNM")]:
+        elif cells.TERSE_LEAVE_OFF.fullmatch(fields.get(wording, "")) and not line.designators.startswith(("S", "K")):
+            self.leave_off(line, self.columns[wording], fields[wording], sure=False)
+        elif terse := [index for index in self.notes if cells.TERSE_NOTE.fullmatch(row.cells[index])]:
             self.leave_off(line, terse[0], row.cells[terse[0]], sure=False)
         elif cells.quantity(line.quantity_text) == 0:
             self.leave_off(line, self.columns["quantity"], line.quantity_text, sure=False)
@@ -275,7 +300,8 @@ class _Lister:
                 text=text,
             )
             return
-        line.quantity = amount if self.boards == 1 else Decimal(f"{round(amount / self.boards, 4).normalize():f}")
+        boards = self.boards * self.divisors.get(line.row, 1)
+        line.quantity = amount if boards == 1 else Decimal(f"{round(amount / boards, 4).normalize():f}")
         if names and line.quantity != len(names) and not line.dnp:
             self.concern(line.row, _MISCOUNTED)
             line.doubts.append(
@@ -296,7 +322,7 @@ class _Lister:
 
 
 def _is_mark(text: str) -> bool:
-    return bool(cells.LEAVE_OFF.fullmatch(text))
+    return bool(cells.LEAVE_OFF.fullmatch(text) or cells.TERSE_NOTE.fullmatch(text))
 
 
 def _is_off_heading(text: str) -> bool:

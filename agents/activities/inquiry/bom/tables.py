@@ -11,6 +11,7 @@ from agents.activities.inquiry.bom.cells import NUMERIC
 from ledger.spreadsheets import Row, Sheet
 
 _NAMING = {"designators", "mpn", "description", "value", "name", "supplier_part"}
+_INCIDENTAL = {"other", "alternate", "notes", "dnp", "level", "divisor", "placement"}
 _DIGIT = re.compile(r"\d")
 _SAMPLE_ROWS = 400
 _TITLE_ROWS = 40
@@ -107,7 +108,7 @@ def _under(upper: list[str], lower: list[str]) -> list[str]:
 def _is_header(cells: list[str], *, among_parts: bool) -> bool:
     filled = [cell for cell in cells if cell]
     known = [found for found in map(headers.meaning, filled) if found]
-    topics = {found.topic for found in known if found.strength > headers.HINT} - {"other", "alternate", "notes", "dnp"}
+    topics = {found.topic for found in known if found.strength > headers.HINT} - _INCIDENTAL
     if not {found.topic for found in known} & (_NAMING | {"quantity"}):
         return False
     if among_parts and len(topics - {"supplier_part", "supplier"}) < 2:

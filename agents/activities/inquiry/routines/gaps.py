@@ -80,7 +80,9 @@ def _listed(situation: Situation, item: Item) -> GapList:
 def _card(situation: Situation, item: Item, refused: Text = "") -> Turn:
     """After a refused answer, the card comes back with what was typed."""
     gaps, answer = _listed(situation, item), situation.answer("bom_gaps", item)
-    waiting = bool(answer and answer.values.get("course") == "myself")
+    letter = situation.result("send_mail")
+    unsent = bool(letter and letter.ok and not letter.details["sent"])
+    waiting = answer.values.get("course") == "myself" if answer else unsent
     typed = answer.values if answer and refused else {}
     fields = [*_bulk_fields(gaps), *(field for question in gaps.questions for field in _fields(question))]
     fields.append(
@@ -146,9 +148,20 @@ def _basis(situation: Situation, item: Item, gaps: GapList, refused: Text) -> li
         Fact(label=msg("Lines without: %(field)s", field=draft.LABELS.get(name, name)), value=count)
         for name, count in gaps.by_field.items()
     ]
-    replies = [each.payload.get("text") for each in situation.events if each.keys.get("channel") == "mail"]
-    basis += [Fact(label=msg("The customer's reply"), value=str(text)[:_QUOTED_REPLY]) for text in replies[-1:] if text]
+    basis += _correspondence(situation)
     reads = [situation.result(tool, item) for tool in ("read_bom", "read_gap_sheet")]
     problems = [refused, *(each.notice if each.ok else each.text for each in reads if each)]
     basis += [Fact(label=msg("What went wrong"), value=problem) for problem in problems if problem]
     return basis + steps.rejection(situation, item)
+
+
+def _correspondence(situation: Situation) -> list[Fact]:
+    """What became of the last letter, and what the customer last wrote."""
+    letter = situation.result("send_mail")
+    facts = [Fact(label=msg("The letter"), value=letter.notice or letter.text)] if letter and letter.ok else []
+    since = [each for each in situation.events if not letter or each.at > letter.at]
+    if replies := [each.payload.get("text") for each in since if each.keys.get("channel") == "mail"]:
+        facts.append(Fact(label=msg("The customer's reply"), value=str(replies[-1] or "")[:_QUOTED_REPLY]))
+    elif any(each.payload.get("missed") for each in since):
+        facts.append(Fact(label=msg("The customer's reply"), value=msg("The customer has not replied in time.")))
+    return facts

@@ -15,6 +15,8 @@ def write(situation: Situation, item: Item) -> Turn | None:
     if item.state == "enabled":
         return turn("", Start(item=item.id))
     last, sent = steps.latest(situation, item), situation.result("send_mail", item)
+    if sent and sent.ok and not sent.details["sent"]:
+        return steps.finish(item, msg("The letter is yours to send."))
     if sent and sent.ok:
         return _await_reply(situation, item, sent)
     match last:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agents.activities.inquiry import mails
+from agents.activities.inquiry import archives, mails
 from agents.protocol.situation import FileView, Situation
 from approvals.cases.outputs import Attachment
 
@@ -36,9 +36,15 @@ def is_message(file: FileView) -> bool:
     return file.made_by_tool and file.name == _MESSAGE
 
 
-def unpack(situation: Situation, mail: mails.Mail) -> Iterator[Attachment]:
-    for name, content in mail.attachments:
-        ambiguous = name.startswith(situation.case.number) or name == _MESSAGE
-        yield Attachment(name=f"returned-{name}" if ambiguous else name, content=content)
-    if mail.text:
+def is_wrapping(file: FileView) -> bool:
+    return mails.is_mail(file.name) or archives.is_archive(file.name)
+
+
+def unpack(situation: Situation, name: str, content: bytes) -> Iterator[Attachment]:
+    """What a mail or an archive holds."""
+    mail = mails.read(name, content) if mails.is_mail(name) else None
+    for own_name, held in mail.attachments if mail else archives.tables(name, content):
+        ambiguous = own_name.startswith(situation.case.number) or own_name == _MESSAGE
+        yield Attachment(name=f"returned-{own_name}" if ambiguous else own_name, content=held)
+    if mail and mail.text:
         yield message(mail.text)

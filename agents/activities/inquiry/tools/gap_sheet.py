@@ -49,7 +49,7 @@ def read_gap_sheet(context: ToolContext, returned: Returned) -> Success:
     situation, file = context.situation, files.find(context.situation, returned.file)
     if file is None:
         raise RefusalError(msg("This case has no file “%(file)s”.", file=returned.file))
-    gaps = {str(gap.line["line_no"]): gap for gap in draft.gaps(context)}
+    lines = {str(line["line_no"]): line for line in draft.lines(context) if line["active"]}
     rows: dict[str, ResultRow] = {}
     problems: list[Message] = []
     for row in _rows(spreadsheets.read(file.name, context.file(file.id))):
@@ -58,16 +58,16 @@ def read_gap_sheet(context: ToolContext, returned: Returned) -> Success:
                 "%(file)s is the gap sheet of %(other)s. Add it there.", file=file.name, other=row.texts["inquiry"]
             )
             raise RefusalError(message, code="other_inquiry")
-        if (gap := gaps.get(row.texts["line_no"])) is None:
+        if (line := lines.get(row.texts["line_no"])) is None:
             continue
         # Only blanks are filled in: the sheet may be older than an edit or a revision.
-        given = {name: text for name in _ANSWERS if (text := row.texts.get(name)) and gap.line[name] in ("", None)}
+        given = {name: text for name in _ANSWERS if (text := row.texts.get(name)) and line[name] in ("", None)}
         patch = draft.usable(given)
         problems += [_problem(file.name, row, name) for name in given if name not in patch]
         if patch:
             rows[row.texts["line_no"]] = {
-                "key": {"line_no": gap.line["line_no"]},
-                "patch": patch,
+                "key": {"line_no": line["line_no"]},
+                "patch": patch | ({"by_description": False} if "mpn" in patch else {}),
                 "source": {"file": file.id, "sheet": row.sheet, "row": row.number},
                 "columns": {name: row.letters[name] for name in patch},
             }

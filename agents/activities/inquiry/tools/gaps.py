@@ -16,6 +16,7 @@ from ledger.messages import Text, msg
 from ledger.refusals import RefusalError
 
 PAGE = 20
+_TERMS = "sales.customer_terms"
 
 Course: TypeAlias = Literal["describe", "go_on", "more", "myself", "mail", "decline"]
 
@@ -70,10 +71,11 @@ def list_gaps(context: ToolContext, listing: Listing) -> Success:
         more=len(questions) > PAGE,
     )
     sheet = gap_sheet.write(context.situation.case.number, draft.language(context), gaps) if listing.sheet else None
+    withdrawn = listing.reopen and _TERMS in context.situation.draft
     return Success(
         text=msg("Lines that cannot be quoted yet: %(count)s.", count=len(gaps)),
         details=found.stored(),
-        rows=_rows(reopened),
+        rows=_rows(reopened) | (_terms(context, by_description=False) if withdrawn else {}),
         files=[files.own(context.situation, gap_sheet.NAME, sheet)] if sheet else [],
     )
 
@@ -89,15 +91,16 @@ def fill_gaps(context: ToolContext, filling: Filling) -> Success:
     }
     patches = {gap.line["line_no"]: patch for gap in gaps if (patch := _patch(gap, values, by_part, choice))}
     rows = _rows(patches)
-    if choice.course == "describe" and choice.remember:
-        terms: ResultRow = {
-            "key": {"company": draft.inquiry(context)["company"]},
-            "patch": {"quote_by_description": True},
-        }
-        rows["sales.customer_terms"] = [terms]
+    if choice.remember and not values.get("file") and any("by_description" in each for each in patches.values()):
+        rows |= _terms(context, by_description=True)
     left = len(draft.gaps(context, _patched([gap.line for gap in gaps], patches)))
     text = msg("Lines filled in: %(count)s. Still open: %(left)s.", count=len(patches), left=left)
     return Success(text=text, details={"course": choice.course, "left": left}, rows=rows)
+
+
+def _terms(context: ToolContext, *, by_description: bool) -> dict[str, list[ResultRow]]:
+    company = draft.inquiry(context)["company"]
+    return {_TERMS: [{"key": {"company": company}, "patch": {"quote_by_description": by_description}}]}
 
 
 def _questions(gaps: list[draft.Gap]) -> Iterator[Question]:

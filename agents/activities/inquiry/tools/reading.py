@@ -6,7 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from agents.activities.inquiry import bom, mails
+from agents.activities.inquiry import bom
+from agents.activities.inquiry.bom import headers
 from agents.activities.inquiry.tools import answers, changes, draft, files, gap_sheet, merging, prose
 from agents.activities.inquiry.tools.report import Layout, Outcome, Report
 from agents.protocol.situation import Answer, FileView
@@ -42,10 +43,18 @@ class Candidate:
         return sum(bool(line.mpn) or line.quantity is not None for line in lines) > len(lines) / 2
 
     @property
+    def places_parts(self) -> bool:
+        """A pick-and-place file names every part too, and often comes along with the BOM."""
+        [table] = (each for each in self.reading.tables if each.id == self.reading.mapping.table)
+        meanings = [headers.meaning(column.header) for column in table.columns]
+        return meanings.count(headers.Meaning("placement", headers.PLAIN)) > 1 and "mpn" not in table.guess
+
+    @property
     def merit(self) -> tuple[int, ...]:
         lines = self.reading.lines
         named = sum(bool(line.mpn) for line in lines)
-        return self.lists_parts, not files.is_message(self.file), self.reading.sure, named, len(lines)
+        kind = self.lists_parts, not self.places_parts, not files.is_message(self.file)
+        return *kind, named, self.reading.sure, len(lines)
 
 
 def read_bom(context: ToolContext, request: Request) -> Success | RespondToModel:
@@ -65,7 +74,8 @@ class _Reader:
         self.context, self.situation = context, context.situation
         self.last = Report.latest(self.situation)
         self.report = self.last.then("nothing", problems=[], layout=None, revision=None)
-        self.problems: list[Text] = []
+        # What went wrong in unpacking is told together with what the other files give.
+        self.problems: list[Text] = [*self.last.problems] if self.last.outcome == "unpacked" else []
 
     @cached_property
     def company(self) -> str:
@@ -81,7 +91,7 @@ class _Reader:
         return {each["signature"]: answers.parse(bom.Mapping, each["mapping"]) for each in layouts}
 
     def take(self, ids: list[str]) -> Success:
-        if wrapped := [each for each in ids if each == files.PASTED or mails.is_mail(self._file(each).name)]:
+        if wrapped := [each for each in ids if each == files.PASTED or files.is_wrapping(self._file(each))]:
             return self._unpack(wrapped)
         found = []
         for file in map(self._file, ids):
@@ -116,7 +126,7 @@ class _Reader:
                 if each == files.PASTED:
                     made.append(files.message(self.situation.case.input.get("text", "")))
                 else:
-                    made += files.unpack(self.situation, mails.read(self._file(each).name, self.context.file(each)))
+                    made += files.unpack(self.situation, self._file(each).name, self.context.file(each))
             except RefusalError as refusal:
                 self.problems.append(refusal.message)
         self._note(done=[*self.report.done, *ids])
@@ -125,9 +135,10 @@ class _Reader:
     def _choose(self, ids: list[str], found: list[Candidate]) -> Success:
         """The best list is read now. Other lists stay unread, and so get their own turn."""
         first = not self.drafted
+        found = [each for each in found if first or not each.places_parts]
         lists = [each for each in found if each.lists_parts or (first and not files.is_message(each.file))]
         best = max(lists, key=lambda each: each.merit, default=None)
-        beside = [each.file.id for each in lists if each is not best and each.lists_parts]
+        beside = [each.file.id for each in lists if each is not best and each.lists_parts and not each.places_parts]
         self._note(done=[*self.report.done, *(each for each in ids if each not in beside)])
         if best is None:
             self.problems += [

@@ -1,4 +1,7 @@
 from email.message import EmailMessage
+from io import BytesIO
+
+from openpyxl import load_workbook
 
 from approvals.cards.answers import RowPatch
 from approvals.cases import editing
@@ -47,3 +50,20 @@ def column(rows, name):
 def edit(driver, person, line, **patch):
     editing.amend(driver.case.pk, person, LINES, [RowPatch(key={"line_no": line}, patch=patch)])
     return driver.run()
+
+
+def document(driver, ending):
+    """The newest of the case's files whose name ends so."""
+    return b"".join(driver.case.documents.filter(name__endswith=ending).latest("added_at").file.chunks())
+
+
+def filled_in(sheet, answers):
+    """The gap sheet as a customer saves it. `answers` has the cells of each line, by their headers."""
+    book = load_workbook(BytesIO(sheet))
+    header, *rows = book.active.iter_rows()
+    for row in rows:
+        for title, cell in zip(header, row, strict=True):
+            cell.value = answers.get(row[1].value, {}).get(title.value, cell.value)
+    out = BytesIO()
+    book.save(out)
+    return out.getvalue()

@@ -1,6 +1,12 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from agents import testing
+from agents.protocol.actions import Write, turn
+from agents.turns import leases, posts
+from approvals.cards.answers import RowPatch
+from approvals.cases import opening
+from ledger import trail
 from ledger.crm.models import Company
 from ledger.sales.models import BomLine, Inquiry
 from tests.agents.activities.inquiry.samples import COMPLETE, GAPPY, LINES, column, long_bom, mail
@@ -51,3 +57,30 @@ def test_the_port_decides_the_outcome(inquiry, sales):
     inquiry(COMPLETE).answer(sales, ports=["decline"])
 
     assert Inquiry.objects.get().outcome == "decline"
+
+
+def test_an_outside_agent_cannot_write_the_line_total_or_a_part_number(inquiry, sales):
+    case, agent = opening.open_case(sales, "inquiry", driver="external"), testing.member("outside", "agents")
+
+    def code(address, key, **patch):
+        write = Write(item="identify", address=address, rows=[RowPatch(key=key, patch=patch)])
+        return posts.take_turn(leases.claim(case.pk, agent).id, agent, turn("", write)).results[0].code
+
+    assert code("sales.inquiry", {}, line_total=3) == "OUTPUT_FOREIGN_FIELD"
+    assert code(LINES, {"line_no": 1}, mpn="NE555DR") == "OUTPUT_FOREIGN_FIELD"
+
+
+def test_the_celery_worker_takes_a_mail_to_release_over_http(live, inquiry, sales):
+    api = live.api(sales)
+    upload = {"files": ("rfq.eml", mail(files={"bom.csv": GAPPY}, sender="Buying <rfq@nova.example>"))}
+    case = api.post("/api/v1/cases/", data={"activity": "inquiry"}, files=upload).json()["id"]
+
+    for topic in ("customer", "bom_gaps", "acceptance"):
+        live.paused(case)
+        [card] = api.get(f"/api/v1/cases/{case}/cards/?status=open").json()["results"]
+        assert (card["topic"], api.get(f"/api/v1/ledger/{LINES}/").json()["results"]) == (topic, [])
+        answer = {"verdict": "accept", "digest": card["digest"]} if topic == "acceptance" else {"values": {}}
+        api.post(f"/api/v1/cards/{card['id']}/answer/", json=answer).raise_for_status()
+
+    assert len(api.get(f"/api/v1/ledger/{LINES}/?released_by={case}").json()["results"]) == 4
+    assert trail.verify(case) is None

@@ -156,6 +156,26 @@ Pos.;Anzahl;Bauteile;Wert;Gehäuse;Hersteller;Herstellernummer;Einzelpreis
 | 3 | R1, R2, R3 | 10k | RC0603FR-0710KL |
 | 1 | U1 | NE555 | NE555DR |
 """,
+    "markdown_with_links": """\
+| Ref | MPN |
+|-----|-----|
+| C1, C2 | [CL10B104KB8NNNC](https://example.com/a) |
+| R1-R3 | `RC0603FR-0710KL` |
+| U1 | **NE555DR** |
+""",
+    "chinese_erp": """\
+序号,子项物料编码,子项物料名称,用量:分子,用量:分母,损耗率%,位置号,厂家,订货型号
+1,1.01.0001,电容,2,1,0,C1、C2,三星,CL10B104KB8NNNC
+2,1.02.0001,电阻,3,1,0,R1～R3,国巨,RC0603FR-0710KL
+3,1.03.0001,定时器,1,1,0,U1,TI,NE555DR
+制表:,工程部
+""",
+    "japanese": """\
+部品番号,品名,型名,メーカー,員数
+C1 C2,コンデンサ,CL10B104KB8NNNC,Samsung,2
+R1-R3,抵抗,RC0603FR-0710KL,Yageo,3
+U1,タイマ,NE555DR,TI,1
+""",
     "octopart": """\
 Query,Qty,Manufacturer,MPN,Schematic Reference,Total Qty (@ Batch Size: 5),SKU,SKU,Packaging,Packaging
 ,,,,,,Digi-Key,Mouser,Digi-Key,Mouser
@@ -251,6 +271,13 @@ UNSURE = {
     "order_quantities": "Ref,Order Qty,MPN\nC1 C2,100,CL10B104KB8NNNC\nR1-R3,10,RC0603FR-0710KL\nU1,1,NE555DR\n",
     "alternate_on_next_row": (
         "Ref,Qty,MPN\nC1 C2,2,CL10B104KB8NNNC\n,,CC0603KRX7R9BB104\nR1-R3,3,RC0603FR-0710KL\nU1,1,NE555DR\n"
+    ),
+    "marked_substitute": (
+        "位号,用量,制造商型号,主/替\nC1 C2,2,CL10B104KB8NNNC,主料\nC1 C2,2,CC0603KRX7R9BB104,替代料\n"
+        "R1-R3,3,RC0603FR-0710KL,主料\nU1,1,NE555DR,主料\n"
+    ),
+    "vendor_for_manufacturer": (
+        "Ref,Vendor,Vendor P/N\nC1 C2,Samsung,CL10B104KB8NNNC\nR1-R3,Yageo,RC0603FR-0710KL\nU1,TI,NE555DR\n"
     ),
     "side_by_side": "Part,Qty,MPN,,Part,Qty,MPN\ncap,2,CL10B104KB8NNNC,,timer,1,NE555DR\nres,3,RC0603FR-0710KL\n",
     "pasted_twice": "Ref,MPN\n" + "C1 C2,CL10B104KB8NNNC\nR1-R3,RC0603FR-0710KL\nU1,NE555DR\n" * 2,

@@ -109,7 +109,7 @@ def test_an_unclear_quantity_is_unknown_and_keeps_its_wording(text):
     line = read(f"Part;Qty\nNut;1\nWire;{text}\n").lines[1]
 
     assert (line.quantity, line.quantity_text) == (None, text)
-    assert f"Row 3, column B: “{text}”" in str(line.doubts[0])
+    assert f"Row 3, column B: “{text}”" in str(line.question)
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,15 @@ def test_the_stated_quantity_wins_over_the_designators_with_a_doubt():
         ("Ref,Value,Qty\nR1,1k,1\nR2,1k,1 (DNF)\n", True),
         ("Ref,Value,Notes\nR1,1k,\nR2,1k,Do not populate\n", True),
         ("位号,规格,备注\nR1,1k,\nR2,1k,不贴\n", True),
+        ("Ref,Value,Do Not Stuff\nR1,1k,Fit\nR2,1k,DNS\n", True),
+        ("Repère,Valeur,Monté\nR1,1k,Oui\nR2,1k,Non\n", True),
+        ("位号,规格,备注\nR1,1k,\nR2,1k,不需要焊接\n", True),
+        ("Поз. обозначение,Номинал,Примечание\nR1,1k,\nR2,1k,не устанавливать\n", True),
         ("Ref,Value\nR1,1k\nR2,0R/NC\n", False),
+        ("Reference,Part\nR1,1k\nR2,NC\n", False),
+        ("Ref,Value,Your Instructions / Notes\nR1,1k,\nR2,1k,DNS\n", False),
+        ("Referenz,Wert,Bemerkung\nR1,1k,\nR2,1k,n.b.\n", False),
+        ("Ref,Value,Exclude from BOM\nR1,1k,\nTP1,Pad,Excluded from BOM\n", False),
         ("Ref,Value,Qty\nR1,1k,1\nR2,1k,0\n", False),
         ("Ref,Value,Qty\nR1,1k,1\nNot fitted\nR2,1k,1\n", False),
         ("Ref,Value,Qty\nR1,1k,1\n\nDNF\nRef,Value,Qty\nR2,1k,1\n", False),
@@ -187,6 +195,28 @@ def test_a_part_to_leave_off_is_kept_and_flagged(text, sure):
 
     assert [line.dnp for line in reading.lines] == [False, True]
     assert reading.sure is sure
+
+
+@pytest.mark.parametrize("text", ["Any 1%", "see note", "N/A (generic)", "同上"])
+def test_a_remark_in_place_of_an_mpn_joins_the_description(text):
+    reading = read(f"Ref,Description,MPN\nR1,Resistor,{text}\nU1,Timer,NE555DR\n")
+
+    assert (reading.lines[0].mpn, reading.lines[0].description) == ("", f"Resistor; {text}")
+    assert not reading.sure
+
+
+def test_a_quantity_given_as_a_fraction_is_divided():
+    reading = read("子项物料名称,用量:分子,用量:分母\n螺丝,4,1\n纸箱,1,20\n")
+
+    assert [line.quantity for line in reading.lines] == [4, Decimal("0.05")]
+
+
+def test_a_bom_of_several_levels_is_shown_to_a_person():
+    reading = read("Level,Description,Qty\n1,LED module,2\n2,Resistor,3\n")
+
+    assert [str(each) for each in reading.reasons] == [
+        "Column A (Level) gives levels, but every row is read as one list."
+    ]
 
 
 def test_a_conditional_note_is_a_doubt_and_not_a_flag():

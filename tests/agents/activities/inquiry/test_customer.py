@@ -1,0 +1,126 @@
+import pytest
+
+from agents.activities.inquiry.tools import matching
+from approvals.cases import editing
+from ledger import conflicts
+from ledger.crm.models import Company, Contact
+from ledger.refusals import StaleError
+from ledger.sales.models import Inquiry
+from tests.agents.activities.inquiry.samples import COMPLETE, mail, offered
+
+ACME = "Acme Robotics Ltd"
+
+
+def customer(case):
+    [head] = case.drafted("sales.inquiry")
+    return head["company"], head["contact"] and head["contact"]["name"]
+
+
+@pytest.mark.parametrize(
+    ("given", "contact"),
+    [
+        ({"email": "BUY@acme.example"}, "Purchasing"),
+        ({"email": "lab@acme.example"}, None),
+        ({"company": "ACME robotics ltd."}, None),
+        ({"company": "Acme", "email": "buy@acme.example"}, "Purchasing"),
+        ({"company": ACME, "contact": "purchasing"}, "Purchasing"),
+    ],
+)
+def test_a_sure_match_asks_nothing(inquiry, given, contact):
+    case = inquiry(COMPLETE, given)
+
+    assert (case.card.topic, customer(case)) == ("acceptance", (ACME, contact))
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"company": "Acme Robotics GmbH"},
+        {"company": "Acme Robotic Ltd"},
+        {"company": "Acme"},
+        {"company": "Nova Optics", "email": "buy@acme.example"},
+    ],
+)
+def test_a_near_match_is_a_decide_card(inquiry, sales, given):
+    case = inquiry(COMPLETE, given)
+
+    assert [str(each.label) for each in case.card.content.options] == [ACME, "A new customer"]
+    assert customer(case.answer(sales))[0] == ACME
+    assert not case.drafted("crm.company")
+
+
+def test_a_near_match_can_be_a_new_customer_after_all(inquiry, sales):
+    case = inquiry(COMPLETE, {"company": "Acme Robotics GmbH"}).answer(sales, option="new")
+
+    case.answer(sales, values={"company.name": "Acme Robotik GmbH"}).answer(sales)
+
+    assert Inquiry.objects.get().company.name == "Acme Robotik GmbH"
+
+
+def test_a_new_customer_is_prefilled_from_the_mail(inquiry):
+    case = inquiry({"rfq.eml": mail("请报价。", {"bom.csv": COMPLETE}, sender="采购部 <rfq@nova.example>")}, {})
+
+    assert (
+        offered(case).items()
+        >= {
+            "company.domain": "nova.example",
+            "company.language": "zh-hans",
+            "contact.name": "采购部",
+            "contact.email": "rfq@nova.example",
+        }.items()
+    )
+
+
+def test_without_a_sender_the_name_is_asked_and_then_matched(inquiry, sales):
+    case = inquiry(COMPLETE, {})
+    assert case.card.topic == "customer_name"
+
+    assert customer(case.answer(sales, values={"company": "acme robotics ltd"})) == (ACME, None)
+
+
+def test_a_public_mail_domain_names_no_company():
+    companies = [{"name": ACME, "domain": "gmail.com", "active": True}]
+
+    assert matching.matches("", "someone@gmail.com", companies, []) == []
+
+
+def test_a_retired_customer_is_never_a_sure_match(inquiry):
+    Company.objects.update(active=False)
+
+    assert inquiry(COMPLETE).card.topic == "customer_match"
+
+
+def test_two_customers_at_one_domain_are_both_offered(inquiry):
+    Company.objects.create(name="Acme Medical", domain="acme.example")
+
+    case = inquiry(COMPLETE, {"email": "lab@acme.example"})
+
+    assert {str(each.label) for each in case.card.content.options} == {ACME, "Acme Medical", "A new customer"}
+
+
+def test_a_rejection_changes_the_customer_and_keeps_the_lines(inquiry, sales):
+    Company.objects.create(name="Nova Optics GmbH")
+    case = inquiry(COMPLETE).answer(sales, verdict="reject", comment="It is Nova's.", items=["identify"])
+
+    case.answer(sales, values={"company": "Nova Optics GmbH"}).answer(sales)
+
+    released = Inquiry.objects.get()
+    assert (released.company.name, released.contact, released.build_quantity) == ("Nova Optics GmbH", None, 50)
+    assert released.lines.count() == 3
+
+
+def test_two_drafts_that_create_the_same_customer_end_with_one(inquiry, sales):
+    """netbox-branching 32."""
+    given = {"company": "Nova Optics GmbH", "contact": "Buying", "email": "rfq@nova.example"}
+    first = inquiry(COMPLETE, given).answer(sales)
+    second = inquiry(COMPLETE, given).answer(sales, values={"company.language": "zh-hans"})
+    first.answer(sales)
+    with pytest.raises(StaleError, match="Nova Optics GmbH changed meanwhile"):
+        second.answer(sales)
+
+    existing = conflicts.TakeExisting("crm.company", {"name": "Nova Optics GmbH"})
+    editing.resolve_conflicts(second.case.pk, sales, [existing])
+    second.run().answer(sales)
+
+    nova = Company.objects.get(name="Nova Optics GmbH")
+    assert (nova.language, nova.inquiries.count(), Contact.objects.filter(company=nova).count()) == ("en", 2, 1)

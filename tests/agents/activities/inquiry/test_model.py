@@ -1,0 +1,97 @@
+"""The Flow tools, against a scripted model."""
+
+import pytest
+
+from agents.activities.inquiry.tools import prose
+from tests.agents.activities.inquiry.samples import COMPLETE, GAPPY, LINES, UNSURE, basis, column, mail, offered
+from tests.model_servers import Failure
+
+PROSE = "Please quote 200 boards by 9 March, each with 2 x LM358DR and 1 x NE555DR.\n\nBuying, Nova Optics GmbH"
+PARTS = {"parts": [{"mpn": "LM358DR", "quantity": "2"}, {"mpn": "NE555DR", "quantity": "1"}]}
+
+
+def test_an_uploaded_bom_needs_no_model_call(inquiry, model):
+    server = model()
+
+    assert (inquiry(COMPLETE).card.topic, server.requests) == ("acceptance", [])
+
+
+def test_a_mail_in_prose_takes_two_calls(inquiry, sales, model):
+    model([{"company": "Nova Optics GmbH", "build_quantity": "200", "due_date": "2026-03-09"}, PARTS])
+    case = inquiry({"rfq.eml": mail(PROSE, sender="Buying <rfq@nova.example>")}, {})
+    assert offered(case)["company.name"] == "Nova Optics GmbH"
+
+    case.answer(sales).answer(sales)
+
+    [head], lines = case.released("sales.inquiry"), case.released(LINES)
+    assert (head["build_quantity"], head["due_date"], case.case.model_calls) == (200, "2026-03-09", 2)
+    assert column(lines, "mpn") == ["LM358DR", "NE555DR"]
+    assert all("language model" in str(doubts) for doubts in column(lines, "doubts"))
+
+
+@pytest.mark.parametrize("part", [{"mpn": "LM358"}, {"mpn": "LM324DR"}, {"mpn": "LM358DR", "quantity": "20"}])
+def test_a_part_that_is_not_in_the_mail_is_not_drafted(inquiry, model, part):
+    model([{}, {"parts": [part]}])
+
+    case = inquiry({"rfq.eml": mail(PROSE)}, {})
+
+    assert (case.card.topic, case.drafted(LINES)) == ("bom_file", [])
+    assert "not in the mail" in basis(case)
+
+
+@pytest.mark.parametrize("step", [{"build_quantity": "5000"}, Failure(401)])
+def test_a_bad_reading_of_the_request_costs_only_its_values(inquiry, model, step):
+    model([step])
+
+    case = inquiry({"rfq.eml": mail(PROSE, {"bom.csv": COMPLETE})}, {})
+
+    assert (case.card.topic, case.drafted("sales.inquiry")[0]["build_quantity"]) == ("acceptance", None)
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "stands"),
+    [
+        ("LM358DR", "an LM358DR.", True),
+        ("LM358DR", "请报价LM358DR两片", True),
+        ("5", "5pcs", True),
+        ("1,000", "1,000 boards", True),
+        ("SS34", "SS34-E3", False),
+        ("5", "1.5 m", False),
+        ("1", "1,000", False),
+        ("lm358dr", "LM358DR", False),
+    ],
+)
+def test_a_value_must_stand_whole_in_the_text(value, text, stands):
+    assert prose.stands_in([value], text) == stands
+
+
+def test_a_proposed_mapping_waits_for_a_person(inquiry, sales, model):
+    model([{"value": "A", "quantity": "B", "mpn": "C", "footprint": "Z"}])
+    case = inquiry(UNSURE)
+
+    assert (case.card.topic, case.drafted(LINES)) == ("bom_mapping", [])
+    assert [offered(case)[role] for role in ("value", "description", "footprint")] == ["A", None, None]
+    assert "Proposed by the language model" in basis(case)
+    assert column(case.answer(sales).drafted(LINES), "mpn")[0] == "ISO7380-M3X8"
+
+
+def test_the_model_words_the_request_and_reads_the_reply(inquiry, sales, model, settings):
+    settings.SMTP_CONFIGURED = True
+    answers = [{"line": 3, "mpn": "CL05B104KO5NNNC"}, {"line": 1, "mpn": "GD32F103C8T6"}]
+    server = model([{"request": "We lack three part numbers.", "closing": "warm"}, {"answers": answers}])
+    case = inquiry(GAPPY).answer(sales, values={"course": "mail"})
+    assert set(server.requests[0].schema["properties"]) == {"request", "closing"}
+    assert "We lack three part numbers." in case.card.content.input["text"]
+
+    case.answer(sales).event(sales, {"channel": "mail"}, {"text": "C1 is CL05B104KO5NNNC, like on our GD32F103C8T6."})
+
+    assert column(case.drafted(LINES), "mpn") == ["STM32F103C8T6", "", "CL05B104KO5NNNC", ""]
+    assert case.card.topic == "bom_gaps"
+
+
+def test_the_model_cannot_give_a_bound_field_of_the_letter(inquiry, sales, model):
+    model(lambda request: {"request": "Hello.", "closing": "warm", "number": "INQ-999999"})
+
+    text = inquiry(GAPPY).answer(sales, values={"course": "mail"}).card.content.input["text"]
+
+    assert ("INQ-000001" in text, "INQ-999999" in text) == (True, False)
