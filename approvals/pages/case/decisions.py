@@ -46,8 +46,8 @@ def panel(work: Casework) -> dict[str, Any]:
     recorded = TrailEntry.objects.filter(chain=str(work.case.pk), kind="decision").order_by("seq")
     for data in recorded.values_list("data", flat=True):
         _mark(decisions, Decided.model_validate(data))
-    results = work.case.calls.filter(output__details__has_key="matched_rules")
-    for matched in results.values_list("output__details__matched_rules", flat=True):
+    results = work.case.calls.filter(output__has_key="matched_rules")
+    for matched in results.values_list("output__matched_rules", flat=True):
         for name in matched.keys() & decisions.keys():
             decisions[name].hits = Counter({int(number): times for number, times in matched[name].items()})
             decisions[name].by_tool = True
