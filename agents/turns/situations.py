@@ -120,7 +120,7 @@ def _results(work: Casework) -> list[view.Result]:
             rows=call.row_counts,
             written=call.written,
             at=call.finished_at,
-            **{name: value for name, value in call.output.items() if name != "kind"},
+            **{name: value for name, value in call.output.items() if name in view.Result.model_fields},
         )
         for call in latest.values()
         if call.output and call.finished_at

@@ -42,6 +42,8 @@ class Success(Shape):
     truncated: bool = False
     rows: dict[str, list[ResultRow]] = {}
     files: list[Attachment] = []
+    # By decision table and rule number, how often `ToolContext.decide` matched it. The worker fills this in.
+    matched_rules: dict[str, dict[str, int]] = {}
 
 
 class RespondToModel(Shape):
