@@ -2,11 +2,13 @@
 
 from datetime import date, timedelta
 
+from agents.protocol.actions import Action, Turn
 from agents.protocol.situation import Situation
 from agents.worker.context import ToolContext
 from approvals.cards.bodies import Fact, Option
+from approvals.cases.entries import Say
 from approvals.shapes import Values
-from ledger.messages import msg
+from ledger.messages import Text, msg
 from ledger.refusals import RefusalError
 
 ACCOUNT = "finance.account"
@@ -40,6 +42,11 @@ def described(situation: Situation) -> list[Fact]:
         Fact(label=msg("Invoice number"), value=invoice["number"]),
         Fact(label=msg("Gross"), value=f"{invoice['gross']} {invoice['currency']}"),
     ]
+
+
+def beside_draft(say: Text, *actions: Action) -> Turn:
+    """A turn after which the case page shows the draft, so that the next cards are answered with it in view."""
+    return Turn(actions=list(actions), say=Say(text=say, view="draft"))
 
 
 def drafted_invoice(context: ToolContext) -> Values:

@@ -11,7 +11,7 @@ from agents.worker.context import ToolContext
 from approvals.cards.bodies import Fact, Option
 from approvals.cases.outputs import ResultRow, Success
 from approvals.shapes import Values
-from ledger.messages import msg
+from ledger.messages import Message, msg
 from ledger.refusals import RefusalError
 
 _NO_CHART = "no_chart"
@@ -63,14 +63,20 @@ def code_lines(context: ToolContext) -> Success:
     whole: ResultRow = {"key": {}, "patch": {"account": account("", "")}}
     uncoded = sum(found is None for found in coded.values())
     return Success(
-        text=msg(
-            "Lines coded: %(coded)s. Left on the general account: %(left)s.", coded=len(rows) - uncoded, left=uncoded
-        ),
+        text=_outcome(len(rows), uncoded),
         notice=msg("The coding table names accounts that are not in use: %(codes)s.", codes=sorted(unknown))
         if unknown
         else "",
         rows={books.INVOICE_LINE: rows} if rows else {books.INVOICE: [whole]},
     )
+
+
+def _outcome(lines: int, uncoded: int) -> Message:
+    if not lines:
+        return msg("The invoice has no lines, so its net goes to one account.")
+    if uncoded:
+        return msg("Lines that match no coding rule: %(left)s of %(all)s.", left=uncoded, all=lines)
+    return msg("Every line is coded.")
 
 
 def by_role(accounts: list[Values]) -> dict[Role, str]:

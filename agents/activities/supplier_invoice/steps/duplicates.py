@@ -46,14 +46,17 @@ def _card(situation: Situation, item: Item, posted: list[Values], occurrence: in
     basis += [Fact(label=msg("In an open case"), value=number) for number in situation.measures["open_twins"]]
     again = Option(
         value="again",
-        label=msg("Post it all the same"),
+        label=msg("No, post it as another invoice"),
         consequence=msg(
             "It becomes occurrence %(occurrence)s, and the approvers see your reason.", occurrence=occurrence
         ),
         needs_reason=True,
     )
-    prompt = msg("This supplier has sent an invoice with this number before. What should happen?")
-    options = [books.STOP.model_copy(update={"recommended": True}), again]
+    if posted:
+        prompt = msg("An invoice with this number is already posted for this supplier. Is this a second copy?")
+    else:
+        prompt = msg("An open case has an invoice with this number from this supplier. Is this a second copy?")
+    options = [books.STOP.model_copy(update={"label": msg("Yes, stop this case"), "recommended": True}), again]
     return Decide(item=item.id, topic=_TOPIC, prompt=prompt, options=options, basis=basis)
 
 

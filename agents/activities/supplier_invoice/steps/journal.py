@@ -39,8 +39,9 @@ def derive_entry(context: ToolContext) -> Success:
         "description": f"{invoice['seller_name']} {invoice['number']}",
     }
     uncoded = [line["account"] in (None, line["fallback_code"]) for line in lines] or [invoice["account"] is None]
+    total = sum(line.debit for line in journal)
     return Success(
-        text=msg("The journal entry is derived. Its lines: %(count)s.", count=len(journal)),
+        text=msg("The journal entry balances at %(total)s %(currency)s.", total=total, currency=invoice["currency"]),
         details={"has_fallback": any(uncoded)},
         rows=rows(entry, journal),
     )

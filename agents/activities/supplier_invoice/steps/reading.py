@@ -45,7 +45,7 @@ def read(situation: Situation, item: Item) -> Turn:
         if address in result.rows.keys() - result.written
     ]
     if books.INVOICE in result.rows:
-        return turn(result.text, *writes, Finish(item=item.id, rationale=result.text))
+        return books.beside_draft(result.text, *writes, Finish(item=item.id, rationale=result.text))
     return page.enter(situation, item, result.details["file"], result.text, writes)
 
 

@@ -41,7 +41,7 @@ def identify(situation: Situation, item: Item) -> Turn:
         return turn(msg("This supplier is new."), _new_supplier(situation, item, result.details["proposal"]))
     if books.head(situation)["supplier"] != code:
         write = Write(item=item.id, address=books.INVOICE, rows=[RowPatch(patch={"supplier": code})])
-        return turn(msg("The supplier is %(code)s.", code=code), write)
+        return turn("" if entered else msg("The supplier is on file as %(code)s.", code=code), write)
     return _payment(situation, item) or turn("", Finish(item=item.id, rationale=msg("The supplier is known.")))
 
 
@@ -59,7 +59,7 @@ def _choice(situation: Situation, item: Item, result: Result) -> Decide:
     ]
     options.append(Option(value=_NEW, label=msg("A new supplier"), recommended=likely is None))
     basis = [*books.described(situation), Fact(label=msg("VAT id"), value=result.details["proposal"]["vat_id"])]
-    prompt = msg("Which supplier is this?")
+    prompt = msg("The seller resembles a supplier on file. Which one is it?")
     return Decide(item=item.id, topic="supplier_match", prompt=prompt, options=options, basis=basis)
 
 
@@ -68,7 +68,7 @@ def _new_supplier(situation: Situation, item: Item, proposal: Values) -> Entry:
     return Entry(
         item=item.id,
         topic="supplier_new",
-        prompt=msg("Please confirm the new supplier."),
+        prompt=msg("This supplier is not on file yet. Check the details, and confirm them."),
         address=books.SUPPLIER,
         values=proposal | {"bank_accounts": invoice["bank_accounts"], "payee": invoice["payee"]},
         fields=["default_account", "erp_code"],
@@ -84,14 +84,14 @@ def _payment(situation: Situation, item: Item) -> Turn | None:
     invoice, on_file = books.head(situation), measures["supplier_on_file"]
     basis = books.described(situation)
     if measures["new_bank_account"]:
-        basis.append(Fact(label=msg("Bank accounts on the invoice"), value=invoice["bank_accounts"]))
-        basis.append(Fact(label=msg("Bank accounts on file"), value=on_file["bank_accounts"]))
+        basis.append(Fact(label=msg("Account on the invoice"), value=invoice["bank_accounts"]))
+        basis.append(Fact(label=msg("Account on file"), value=on_file["bank_accounts"]))
     if measures["new_payee"]:
         basis.append(Fact(label=msg("Payee on the invoice"), value=invoice["payee"]))
         basis.append(Fact(label=msg("Payee on file"), value=on_file["payee"] or on_file["name"]))
     answer = situation.answer("invoice_payment", item)
     if answer is None:
-        prompt = msg("The payment would go somewhere new. Check with the supplier, by a contact that you already have.")
+        prompt = msg("The payment details have changed. Confirm them with a contact whom you already know.")
         card = Decide(item=item.id, topic="invoice_payment", prompt=prompt, options=_PAYMENT_OPTIONS, basis=basis)
         return turn(msg("The bank account or payee is not the one on file."), card)
     if answer.values["option"] != "update":
@@ -100,7 +100,13 @@ def _payment(situation: Situation, item: Item) -> Turn | None:
     return turn(
         "",
         Entry(
-            item=item.id, topic="supplier_update", address=books.SUPPLIER, values=values, fields=[*values], basis=basis
+            item=item.id,
+            topic="supplier_update",
+            prompt=msg("What should the supplier's record say from now on?"),
+            address=books.SUPPLIER,
+            values=values,
+            fields=[*values],
+            basis=basis,
         ),
     )
 

@@ -41,7 +41,7 @@ def _check_typed(situation: Situation, item: Item, file: str) -> Turn:
 
 
 def _ask(situation: Situation, item: Item, faults: list[Message], options: list[Option]) -> Turn:
-    prompt = msg("The invoice's sums do not hold. What should happen?")
+    prompt = msg("The invoice's amounts do not add up. What should happen?")
     card = Decide(item=item.id, topic=_TOPIC, prompt=prompt, options=options, basis=_basis(situation, faults))
     return turn(faults[0], card)
 

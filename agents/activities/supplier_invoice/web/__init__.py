@@ -31,7 +31,14 @@ api_urlpatterns = [
 
 
 def menu(user: User) -> list[Link]:
-    return [Link(gettext("Finance"), reverse("trial_balance"))] if bookkeeping.may_read(user) else []
+    if not bookkeeping.may_read(user):
+        return []
+    return [
+        Link(gettext("Trial balance"), reverse("trial_balance")),
+        Link(gettext("Journal"), reverse("journal")),
+        Link(gettext("Invoices not yet released"), reverse("unreleased_invoices")),
+        Link(gettext("Periods"), reverse("periods")),
+    ]
 
 
 def case_links(case: Case, user: User) -> list[Link]:

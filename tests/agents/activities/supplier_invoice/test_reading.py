@@ -17,6 +17,7 @@ def test_a_known_supplier_s_invoice_meets_one_card(office, document):
     office.supplier()
     case = office.open(document)
     assert (case.card.kind, flags(case), case.released("finance.invoice")) == ("acceptance", [], [])
+    assert case.case.figure == "119.00 EUR"
     [invoice] = case.answer(office.approver).released("finance.invoice")
     assert (invoice["supplier"], invoice["due_date"], invoice["order_reference"]) == ("S1", "2026-04-01", "PO-7")
     assert journal(case.released("finance.journal_line")) == POSTED
@@ -38,7 +39,7 @@ def test_sums_that_do_not_hold_raise_a_card_and_are_flagged(office):
     case = office.open(ubl(PayableAmount="120.00"))
     assert case.card.topic == "invoice_totals"
     assert "stated as 120.00, but gross, prepaid and rounding come to 119.00" in basis(case)
-    assert "do not hold" in flags(case.answer(office.clerk))[0]
+    assert "do not add up" in flags(case.answer(office.clerk))[0]
     assert journal(office.accept(case).released("finance.journal_line"))[2:] == [
         ("2000", "0.00", "120.00"),
         ("1900", "1.00", "0.00"),

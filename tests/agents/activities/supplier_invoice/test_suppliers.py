@@ -94,3 +94,13 @@ def test_two_drafts_of_one_new_supplier_end_with_one_record(office):
     )
     assert office.accept(second.run()).released("finance.invoice")[0]["supplier"] == code
     assert Supplier.objects.get().erp_code == "70001"
+
+
+def test_an_account_taken_off_file_while_the_card_waits_is_not_paid_on_one_approval(office):
+    office.supplier()
+    case = office.open()
+    Supplier.objects.update(bank_accounts="DE00 2222")
+    with pytest.raises(StaleError):
+        case.answer(office.approver)
+    assert "bank account is not on file" in flags(case)[0]
+    assert len(case.card.content.policy.seats) == 2
