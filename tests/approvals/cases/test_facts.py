@@ -30,6 +30,12 @@ def test_a_lookup_gives_the_released_row_without_the_draft_laid_over_it(sales):
     assert fact(case.answer(sales), "[on_file.domain, buyer.name]") == ["new.example", "Purchasing"]
 
 
+@pytest.mark.parametrize("given", [{}, {"company": ""}, {"company": "Nobody"}, {"company": "x" * 5000}])
+def test_a_lookup_is_null_where_no_row_has_the_key(sales, given):
+    variants.publish(more=LOOKUPS)
+    assert fact(variants.Agent(sales, **given), "[on_file, buyer]") == [None, None]
+
+
 @pytest.mark.parametrize(
     ("lookup", "fault"),
     [
