@@ -116,8 +116,9 @@ INSTALLED_APPS: list[str] = [
     "approvals.search",
     "approvals.webhooks",
     "agents.turns",
+    "agents.editor",
     "agents.exchanges",
-    "django.contrib.admin",
+    "approvals.adminsite.apps.SiteConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -125,6 +126,7 @@ INSTALLED_APPS: list[str] = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "approvals.accounts",  # after auth, whose admin it replaces
+    "approvals.adminsite",  # likewise
     "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -169,7 +171,7 @@ TEMPLATES = [
 
 # Signing in
 
-AUTHENTICATION_BACKENDS = ["approvals.accounts.backends.PeopleBackend"]
+AUTHENTICATION_BACKENDS = ["approvals.accounts.backends.PeopleBackend", "approvals.adminsite.auditors.AuditorBackend"]
 # Memory-hard, and a quarter of PBKDF2's processor time, which a first start spends once for each account.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.ScryptPasswordHasher"]
 AUTH_PASSWORD_VALIDATORS = [

@@ -1,4 +1,4 @@
-"""Admin bases for master data, and the read-only pages of drafts, releases and the trail."""
+"""Admin bases for master data, and for what may only be read."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 
 from ledger import changes, dictionary, releases, stored, trail
 from ledger.messages import render
-from ledger.models import Change, Draft, DraftRow, Release, TrailEntry
+from ledger.models import Release
 from ledger.refusals import RefusalError
 
 __all__ = ["LedgerAdmin", "ReadOnlyAdmin"]
@@ -88,37 +88,3 @@ class LedgerAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def _values(self, obj: models.Model) -> dictionary.Values:
         return next(stored.read(self.table, self.table.released.filter(pk=obj.pk))).values
-
-
-@admin.register(Draft)
-class DraftAdmin(ReadOnlyAdmin):
-    list_display = ["id", "released", "revisions"]
-    list_filter = ["released"]
-    search_fields = ["id"]
-
-
-@admin.register(DraftRow)
-class DraftRowAdmin(ReadOnlyAdmin):
-    list_display = ["address", "key", "draft", "doubtful"]
-    list_select_related = ["draft"]
-    search_fields = ["draft__id", "search_text"]
-
-
-@admin.register(Release)
-class ReleaseAdmin(ReadOnlyAdmin):
-    list_display = ["id", "at", "actor", "draft"]
-    list_select_related = ["draft"]
-    search_fields = ["actor", "draft__id"]
-
-
-@admin.register(Change)
-class ChangeAdmin(ReadOnlyAdmin):
-    list_display = ["id", "address", "key", "release", "release__actor", "release__at"]
-    list_select_related = ["release"]
-    search_fields = ["address", "key", "release__actor"]
-
-
-@admin.register(TrailEntry)
-class TrailEntryAdmin(ReadOnlyAdmin):
-    list_display = ["at", "chain", "seq", "kind", "actor"]
-    search_fields = ["chain", "kind", "actor"]

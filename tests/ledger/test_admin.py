@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from ledger import changes, dictionary, releases, trail
 from ledger.crm.models import Company
-from ledger.models import Change, Draft, DraftRow, Release, TrailEntry
+from ledger.models import Change, DraftRow, Release, TrailEntry
 from ledger.refusals import RefusalError
 from tests.ledger.drafting import put_inquiry
 
@@ -55,7 +55,7 @@ def released(draft):
 
 
 def test_the_record_is_read_only(admin_client, released):
-    for model in (Draft, DraftRow, Release, Change, TrailEntry):
+    for model in (DraftRow, Release, Change, TrailEntry):
         pk = model.objects.first().pk
         assert admin_client.get(url(model, "change", pk)).status_code == 200
         for target in (url(model, "add"), url(model, "change", pk), url(model, "delete", pk)):

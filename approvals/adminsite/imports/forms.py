@@ -1,0 +1,80 @@
+"""Choosing the file, and saying how its columns are to be read."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from django import forms
+from django.utils.text import capfirst
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from approvals.adminsite.imports import headers
+from approvals.adminsite.imports.headers import Layout
+from approvals.adminsite.imports.targets import Target
+from ledger.spreadsheets import Sheet, column_letter
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        label=_("File"),
+        max_length=255,
+        allow_empty_file=True,
+        widget=forms.FileInput({"accept": ".xlsx,.xls,.ods,.csv,.tsv,.txt"}),
+    )
+
+
+class SourceColumn(NamedTuple):
+    letter: str
+    header: str
+    sample: str
+    choice: forms.BoundField
+
+
+class LayoutForm(forms.Form):
+    """Whatever is not given, or cannot be used, is guessed. So there is always a layout, and never an error."""
+
+    header = forms.IntegerField(label=_("Header row"), min_value=1)
+    # The sheet and header row that the columns were chosen for.
+    chosen_for = forms.CharField(widget=forms.HiddenInput)
+
+    def __init__(self, target: Target, sheets: list[Sheet], given: Mapping[str, Any]) -> None:
+        self.layout = layout = _layout(target, sheets, given)
+        index = sheets.index(layout.sheet)
+        columns = {f"column{at}": layout.fields.get(at, "") for at in range(layout.width)}
+        place = {"sheet": index, "header": layout.header.number, "chosen_for": f"{index}:{layout.header.number}"}
+        super().__init__(initial=place | columns, label_suffix="")
+        self.has_sheets = len(sheets) > 1
+        widget = forms.Select if self.has_sheets else forms.HiddenInput
+        titles = [(at, sheet.name) for at, sheet in enumerate(sheets)]
+        self.fields["sheet"] = forms.ChoiceField(label=gettext("Sheet"), choices=titles, widget=widget)
+        fields = [(name, capfirst(column.field.verbose_name)) for name, column in target.columns.items()]
+        for name in columns:
+            self.fields[name] = forms.ChoiceField(required=False, choices=[("", gettext("(leave out)")), *fields])
+
+    def columns(self) -> list[SourceColumn]:
+        rows = self.layout.body[:50]
+        return [
+            SourceColumn(
+                column_letter(at),
+                self.layout.header.cells[at],
+                next((cell for row in rows for cell in row.cells[at : at + 1] if cell), ""),
+                self[f"column{at}"],
+            )
+            for at in range(self.layout.width)
+        ]
+
+
+def _layout(target: Target, sheets: list[Sheet], given: Mapping[str, Any]) -> Layout:
+    sheet = {str(at): each for at, each in enumerate(sheets)}.get(given.get("sheet", ""))
+    if sheet is None:
+        guesses = (headers.guess(target, each) for each in sheets)
+        return max(guesses, key=lambda each: (not each.sheet.hidden, len(each.fields)))
+    earlier_sheet, _colon, earlier_header = given.get("chosen_for", "").partition(":")
+    if earlier_sheet != given["sheet"]:
+        return headers.guess(target, sheet)
+    typed = given.get("header", "")
+    layout = headers.guess(target, sheet, int(typed) if typed.isdecimal() and len(typed) < 9 else None)
+    if earlier_header != str(layout.header.number):
+        return layout
+    chosen = {at: given.get(f"column{at}") for at in range(layout.width)}
+    return Layout(sheet, layout.header, {at: str(name) for at, name in chosen.items() if name in target.columns})

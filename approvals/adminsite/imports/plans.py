@@ -1,0 +1,188 @@
+"""What importing a sheet would do, row by row. A blank cell leaves a record's value as it is."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+
+from approvals.adminsite.imports.headers import Layout
+from approvals.adminsite.imports.targets import Target
+from ledger.dictionary import Values
+from ledger.messages import Text, msg
+from ledger.refusals import RefusalError
+from ledger.spreadsheets import Row, column_letter
+
+MAX_ROWS = 50_000
+_FOOTER = re.compile(r"((grand |sub)?totals?|sum|合计|总计|小计)\b[\W\d]*(rows|records|items)?\W*", re.I)
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
+_CELL_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|##+)")
+_NO_VALUE = frozenset({"-", "–", "—", "n/a", "null", "\\n"})
+
+
+class Fault(NamedTuple):
+    """`row` is 0, or `column` empty, where the fault is in no one row or column."""
+
+    row: int
+    column: str
+    value: str
+    remedy: Text
+
+
+class Line(NamedTuple):
+    """A row that changes something. `current` is None for a new record."""
+
+    row: Row
+    values: Values
+    current: Values | None
+
+
+@dataclass
+class Plan:
+    layout: Layout
+    lines: list[Line] = field(default_factory=list)
+    unchanged: int = 0
+    skipped: list[tuple[int, Text]] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+
+    @property
+    def created(self) -> int:
+        return sum(line.current is None for line in self.lines)
+
+    @property
+    def updated(self) -> int:
+        return len(self.lines) - self.created
+
+    @property
+    def digest(self) -> str:
+        """Of what the preview shows, so that nothing else is imported."""
+        shown = json.dumps([(line.values, line.current) for line in self.lines], sort_keys=True)
+        return hashlib.sha256(shown.encode()).hexdigest()
+
+    def fault(self, row: Row, name: str, remedy: Text) -> None:
+        index = next((index for index, each in self.layout.fields.items() if each == name), None)
+        if index is None:
+            self.faults.append(Fault(row.number, "", "", remedy))
+        else:
+            column = f"{column_letter(index)} ({self.layout.header.cells[index]})".removesuffix(" ()")
+            self.faults.append(Fault(row.number, column, _cell(row, index), remedy))
+
+
+def draw(target: Target, layout: Layout, user: User) -> Plan:
+    plan = Plan(layout)
+    plan.faults += (Fault(0, "", "", remedy) for remedy in _unusable(target, layout))
+    if not plan.faults:
+        _Drawing(target, plan, user).read()
+    return plan
+
+
+def _unusable(target: Target, layout: Layout) -> Iterator[Text]:
+    chosen = list(layout.fields.values())
+    for name, column in target.columns.items():
+        if name in target.table.key and name not in chosen:
+            yield msg("No column is read as %(field)s, which tells the records apart. Choose one.", field=column.label)
+        if chosen.count(name) > 1:
+            yield msg("Two columns are read as %(field)s. Choose one of them.", field=column.label)
+    if not (rows := len(layout.body)):
+        yield msg("There are no rows below the header. Fill some in, or choose another sheet.")
+    if rows > MAX_ROWS:
+        yield msg("There are more than %(limit)s rows. Split the file.", limit=f"{MAX_ROWS:,}")
+
+
+class _Drawing:
+    def __init__(self, target: Target, plan: Plan, user: User) -> None:
+        self._target, self._plan, self._user, self._table = target, plan, user, target.table
+        self._records = {self._table.key_text(record): record for record in target.records()}
+        self._seen: dict[str, Line] = {}
+
+    def read(self) -> None:
+        for row in self._plan.layout.body:
+            cells = {name: _cell(row, index) for index, name in self._plan.layout.fields.items()}
+            if reason := self._reason_to_skip(row, cells):
+                self._plan.skipped.append((row.number, reason))
+            elif values := self._cleaned(row, cells):
+                self._place(row, values)
+        self._find_lookalikes()
+        self._plan.faults.sort(key=lambda fault: fault.row)
+
+    def _reason_to_skip(self, row: Row, cells: dict[str, str]) -> Text:
+        filled = [cell for cell in row.cells if cell]
+        if row.cells == self._plan.layout.header.cells:
+            return msg("It repeats the header.")
+        if not any(cells.values()):
+            return msg("The columns that are read are empty.")
+        if _FOOTER.fullmatch(filled[0]) and not any(re.search(r"[^\W\d]", cell) for cell in filled[1:]):
+            return msg("It is a total.")
+        return ""
+
+    def _cleaned(self, row: Row, cells: dict[str, str]) -> Values | None:
+        values, faults = {}, len(self._plan.faults)
+        if any(row.cells[len(self._plan.layout.header.cells) :]):
+            remedy = msg("The row has more cells than the header. Name the column, or put text with commas in quotes.")
+            self._plan.fault(row, "", remedy)
+        for name, text in cells.items():
+            column = self._target.columns[name]
+            if text.casefold() in _NO_VALUE or not text:
+                if name in self._table.key:
+                    self._plan.fault(row, name, msg("It cannot be empty. Fill it in."))
+            elif _CELL_ERROR.fullmatch(text):
+                self._plan.fault(row, name, msg("This is a formula's error. Put the value in its place."))
+            elif column.is_string and _ROUNDED.fullmatch(text):
+                self._plan.fault(row, name, msg("The spreadsheet has rounded this. Export the column again as text."))
+            else:
+                try:
+                    values[name] = self._target.clean(column, unicodedata.normalize("NFC", text))
+                except RefusalError as refusal:
+                    self._plan.fault(row, name, refusal.message)
+        return values if len(self._plan.faults) == faults else None
+
+    def _place(self, row: Row, values: Values) -> None:
+        key = self._table.key_text(values)
+        line = Line(row, values, self._records.get(key))
+        first = self._seen.setdefault(key, line)
+        if first is not line and first.values == values:
+            self._plan.skipped.append((row.number, msg("It repeats row %(row)s.", row=first.row.number)))
+        elif first is not line:
+            remedy = msg("Row %(row)s is the same record, with other values. Merge the two.", row=first.row.number)
+            self._plan.fault(row, self._table.key[-1], remedy)
+        elif line.current and values.items() <= line.current.items():
+            self._plan.unchanged += 1
+        elif objections := [*self._objections(line), *self._target.objections(self._user, values, line.current)]:
+            for name, remedy in objections:
+                self._plan.fault(row, name, remedy)
+        else:
+            self._plan.lines.append(line)
+
+    def _objections(self, line: Line) -> Iterator[tuple[str, Text]]:
+        for name, column in self._target.columns.items():
+            new, old = line.values.get(name), (line.current or {}).get(name)
+            if line.current is None and column.required and new is None:
+                yield name, msg("A new record needs its %(field)s. Fill it in.", field=column.label)
+            elif column.is_string and new and old and new != old and old.isdecimal() and old.lstrip("0") == new:
+                yield name, msg("It is %(code)s now, so zeros were lost. Export the column again as text.", code=old)
+
+    def _find_lookalikes(self) -> None:
+        """A key that lost its zeros, or changed its capitals, would make a twin of the record that was meant."""
+        absent = (record for key, record in self._records.items() if key not in self._seen)
+        alike = {self._loose_key(record): record for record in absent}
+        for line in list(self._plan.lines):
+            if line.current is None and (twin := alike.get(self._loose_key(line.values))):
+                remedy = msg(
+                    "“%(existing)s” exists already. Spell it so, with any leading zeros."
+                    " If this is another record, add it in admin.",
+                    existing=self._table.key_label(twin),
+                )
+                self._plan.fault(line.row, self._table.key[-1], remedy)
+        faulty = {fault.row for fault in self._plan.faults}
+        self._plan.lines = [line for line in self._plan.lines if line.row.number not in faulty]
+
+    def _loose_key(self, values: Values) -> tuple[str, ...]:
+        return tuple(" ".join(str(part).casefold().split()).lstrip("0") for part in self._table.flat_key(values))
+
+
+def _cell(row: Row, index: int) -> str:
+    return row.cells[index] if index < len(row.cells) else ""

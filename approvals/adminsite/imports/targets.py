@@ -1,0 +1,123 @@
+"""What a spreadsheet can be imported into."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.contrib.auth import get_permission_codename
+from django.contrib.auth.models import User
+from django.utils import translation
+from django.utils.text import capfirst
+
+from ledger import releases, stored
+from ledger.dictionary import Column, Table, Values
+from ledger.messages import Message, msg
+from ledger.refusals import RefusalError
+from ledger.rows import Row
+
+
+class Welcome(NamedTuple):
+    """A new account, and the link at which its person chooses a password."""
+
+    username: str
+    url: str
+
+
+class Target(ABC):
+    """`table` describes the records: their columns, their key, and the model whose permissions apply."""
+
+    def __init__(self, name: str, table: Table) -> None:
+        self.name, self.table = name, table
+
+    @property
+    def meta(self) -> Any:
+        return self.table.model._meta
+
+    @property
+    def label(self) -> str:
+        return capfirst(str(self.meta.verbose_name_plural))
+
+    @property
+    def list_url_name(self) -> str:
+        return f"admin:{self.meta.app_label}_{self.meta.model_name}_changelist"
+
+    @property
+    def permissions(self) -> list[str]:
+        return [f"{self.meta.app_label}.{get_permission_codename(action, self.meta)}" for action in ("add", "change")]
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        return self.table.columns
+
+    def clean(self, column: Column, text: str) -> Any:
+        """A cell's canonical value, or a refusal that gives the remedy."""
+        return column.clean(_choices(column).get(text.casefold(), text) if column.choices else text)
+
+    def objections(self, user: User, values: Values, current: Values | None) -> Iterator[tuple[str, Message]]:
+        """The fields that this person may not set so, each with the reason."""
+        return iter(())
+
+    @abstractmethod
+    def records(self) -> list[Values]:
+        """Every record there is, in canonical form."""
+
+    @abstractmethod
+    def write(self, user: User, rows: Sequence[Values]) -> list[Welcome]:
+        """Create or change these records, inside the caller's transaction."""
+
+
+class LedgerTarget(Target):
+    """A table that is open to upserts."""
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table.address, table)
+        self._known: dict[str, dict[str, list[Any]]] = {}
+
+    def clean(self, column: Column, text: str) -> Any:
+        """A reference may go by its record's key or, where only one has it, by a value such as its ERP code."""
+        if not (other := column.referenced):
+            return super().clean(column, text)
+        if column.name not in self._known:
+            self._known[column.name] = _references(other)
+        found = self._known[column.name].get(text.casefold(), [])
+        if len(found) == 1 or text in found:
+            return text if text in found else found[0]
+        if found:
+            raise RefusalError(
+                msg("Several records fit. Give its %(key)s.", key=[*(c.label for c in other.key_columns)])
+            )
+        raise RefusalError(
+            msg("There is no such %(table)s. Check the spelling, or import it first.", table=other.label)
+        )
+
+    def records(self) -> list[Values]:
+        return [row.values for row in stored.read(self.table, self.table.released.order_by("pk"))]
+
+    def write(self, user: User, rows: Sequence[Values]) -> list[Welcome]:
+        keyed = [Row({name: row[name] for name in self.table.key}, row) for row in rows]
+        releases.upsert(self.table.address, keyed, user.username)
+        return []
+
+
+@lru_cache(maxsize=64)
+def _choices(column: Column) -> dict[str, Any]:
+    """By their labels in every language, since a colleague may have made the file."""
+    choices = {}
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            choices |= {str(label).casefold(): value for value, label in column.field.flatchoices}
+    return choices | {str(value).casefold(): value for value, _label in column.choices}
+
+
+def _references(table: Table) -> dict[str, list[Any]]:
+    by_key: dict[str, list[Any]] = {}
+    by_other: dict[str, list[Any]] = {}
+    names = [column.name for column in table.search_columns]
+    for _pk, values in stored.read(table, table.released, names):
+        reference = table.reference({name: values[name] for name in table.key})
+        by_key.setdefault(table.key_label(values).casefold(), []).append(reference)
+        for text in {str(values[name]).casefold() for name in names if name not in table.key and values[name]}:
+            by_other.setdefault(text, []).append(reference)
+    return by_other | by_key
