@@ -25,7 +25,7 @@ def cases(
     *,
     activity: str = "",
     status: Standing | None = None,
-    owner: User | None = None,
+    owner: User | Literal["nobody"] | None = None,
     since: date | None = None,
     until: date | None = None,
 ) -> QuerySet[Case]:
@@ -36,7 +36,7 @@ def cases(
     if status:
         found = found.filter(_standing(status))
     if owner:
-        found = found.filter(owner=owner)
+        found = found.filter(owner=None if owner == "nobody" else owner)
     if since:
         found = found.filter(opened_at__gte=_moment(since, time.min))
     if until:

@@ -38,7 +38,7 @@ def refresh(case: Case) -> None:
 
 def _own_texts(case: Case) -> Iterator[str]:
     prefix, _, serial = case.number.partition("-")
-    yield from (case.number, f"{prefix}-{serial.lstrip('0')}", case.title, case.party, case.reference)
+    yield from (case.number, f"{prefix}-{serial.lstrip('0')}", case.title, case.party, case.reference, case.figure)
     yield from sorted(each for each in case.input.values() if isinstance(each, str) and len(each) <= _LONGEST_TEXT)
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 LONGEST = 40
 _MOST_WORDS = 8
-_WORD = re.compile(r"[^\s,;、。]+")
+# A comma between digits is part of an amount.
+_WORD = re.compile(r"(?:[^\s,;、。]|(?<=\d),(?=\d))+")
 # Where a search may begin inside a word: after punctuation, and at each character of a script that has no spaces.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _PART = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")

@@ -50,3 +50,8 @@ def age(moment: datetime) -> str:
 @register.filter
 def days_left(day: date) -> int:
     return (day - timezone.localdate()).days
+
+
+@register.filter
+def capped(number: int) -> str:
+    return str(number) if number < 100 else "99+"

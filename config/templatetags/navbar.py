@@ -17,10 +17,11 @@ def navbar(context: template.RequestContext) -> dict[str, Any]:
     request = context.request
     user = visitors.user_of(request)
     has_mailbox = triage.has_mailbox(user)
+    counted = context.get("waiting")  # by the inbox, for its own headings
     return {
         "request": request,
         "user": user,
-        "waiting": queues.count(user),
+        "waiting": counted if isinstance(counted, queues.Counts) else queues.counts(user),
         "may_open": bool(visitors.openable(user)),
         "has_mailbox": has_mailbox,
         "mails": triage.waiting_for(user)[: queues.MOST_COUNTED].count() if has_mailbox else 0,

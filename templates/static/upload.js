@@ -40,6 +40,7 @@
       return index >= limits.mostFiles || (index && total + ROOM > limits.requestLimit) ? limits.tooMuch : "";
     });
     input.files = transfer.files;
+    document.getElementById("one-each").hidden = files.length < 2;
     input.setCustomValidity(faults.find(Boolean) ?? "");
     document.getElementById("chosen").replaceChildren(...files.map((file, index) => line(file, faults[index])));
   }

@@ -4,15 +4,19 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
+from approvals.accounts.roles import is_auditor, teams_of
 from approvals.audit import export as audit
 from approvals.models import Case
 from approvals.pages.desk import visitors
+from approvals.pages.desk.days import DayRangeForm
 from approvals.pages.desk.paging import Pager
 from approvals.search import finding
 
@@ -23,11 +27,11 @@ _STANDINGS: list[tuple[finding.Standing | str, Any]] = [
     ("released", _("Released")),
     ("ended", _("Ended without release")),
 ]
-_SHOWN = ("number", "version", "title", "party", "reference", "status", "released", "due_on", "opened_at")
+_SHOWN = ("number", "version", "title", "party", "reference", "figure", "status", "released", "due_on", "opened_at")
 _OWNER = ("owner__username", "owner__first_name", "owner__last_name")
 
 
-class CaseFilter(forms.Form):
+class CaseFilter(DayRangeForm):
     q = forms.CharField(
         label=_("Search"),
         required=False,
@@ -36,32 +40,46 @@ class CaseFilter(forms.Form):
     )
     activity = forms.ChoiceField(label=_("Activity"), required=False)
     status = forms.ChoiceField(label=_("Status"), required=False, choices=_STANDINGS)
-    owner = forms.ChoiceField(label=_("Owner"), required=False, choices=[("", _("Anyone")), ("me", _("Me"))])
-    since = forms.DateField(label=_("Opened from"), required=False, widget=forms.DateInput({"type": "date"}))
-    until = forms.DateField(label=_("Opened until"), required=False, widget=forms.DateInput({"type": "date"}))
+    owner = forms.ChoiceField(label=_("Owner"), required=False)
+    field_order = ["q", "activity", "status", "owner"]
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, user: User) -> None:
         super().__init__(data)
-        activities = [(each.manifest.name, gettext(each.manifest.label)) for each in visitors.activities()]
+        self._user = user
+        self._owners = {str(each.pk): each for each in _owners(user)}
+        activities = [(each.manifest.name, gettext(each.manifest.label)) for each in visitors.activities(user)]
+        owners = [(key, visitors.name_of(each)) for key, each in self._owners.items()]
         self.fields["activity"].choices = [("", _("Any activity")), *activities]  # type: ignore[attr-defined]
+        self.fields["owner"].choices = [("", _("Anyone")), ("me", _("Me")), ("nobody", _("Unclaimed")), *owners]  # type: ignore[attr-defined]
+        self.fields["since"].label, self.fields["until"].label = _("Opened from"), _("Opened until")
 
-    def clean(self) -> None:
-        since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
-        if since and until and until < since:
-            self.add_error("until", gettext("This is before the first day."))
+    def found(self) -> QuerySet[Case]:
+        if not self.is_valid():
+            return Case.objects.none()
+        given = dict(self.cleaned_data)
+        given["owner"] = {"me": self._user, **self._owners}.get(given["owner"], given["owner"])
+        return finding.cases(self._user, given.pop("q"), **given)
 
 
 @require_safe
 def cases(request: HttpRequest) -> HttpResponse:
-    user, form, pager = visitors.user_of(request), CaseFilter(request.GET), Pager(request)
-    found = Case.objects.none()
-    if form.is_valid():
-        given = dict(form.cleaned_data)
-        found = finding.cases(user, given.pop("q"), owner=user if given.pop("owner") else None, **given)
-    page = pager.page(list(found.select_related("owner").only(*_SHOWN, *_OWNER)[pager.window]))
-    return render(request, "desk/cases.html", {"form": form, "page": page})
+    form, pager = CaseFilter(request.GET, visitors.user_of(request)), Pager(request)
+    page = pager.page(list(form.found().select_related("owner").only(*_SHOWN, *_OWNER)[pager.window]))
+    # A case's whole number in the top bar leads straight to it.
+    if list(request.GET) == ["q"] and len(page.items) == 1 and page.items[0].number == form.cleaned_data["q"].upper():
+        return redirect(page.items[0])
+    is_running = any(case.status == Case.Status.RUNNING for case in page.items)
+    return render(request, "desk/cases.html", {"form": form, "page": page, "is_running": is_running})
 
 
 @require_safe
 def export(request: HttpRequest, case_id: UUID) -> FileResponse:
     return audit.response(visitors.user_of(request), visitors.case_of(request, case_id))
+
+
+def _owners(user: User) -> QuerySet[User]:
+    """Those who prepare the cases that this person sees."""
+    if user.is_superuser or is_auditor(user):
+        return User.objects.filter(Exists(Case.objects.filter(owner=OuterRef("pk")))).order_by("username")
+    teams = {each.manifest.team for each in visitors.activities(user) if each.manifest.teams & teams_of(user)}
+    return visitors.members(teams).order_by("username")

@@ -21,6 +21,7 @@ class Cell(NamedTuple):
     text: str
     url: str = ""
     is_number: bool = False
+    sorts_by: str = ""
 
 
 class Line(NamedTuple):
@@ -34,23 +35,38 @@ def lines(table: Table, rows: QuerySet[Any], columns: Sequence[Column], readable
     """`rows` is ordered and sliced. A reference links to its row where that table is readable."""
     found = list(stored.read(table, rows))
     linked = {column.name: column.referenced for column in columns if column.referenced in readable}
-    targets = table.released.filter(pk__in=[row.pk for row in found]).values("pk", *(f"{name}__pk" for name in linked))
-    pointing = {each["pk"]: each for each in targets} if linked else {}
+    # A code says little, so the target's name goes with it.
+    named = [name for name, target in linked.items() if target and _has_name(target)]
+    paths = [*(f"{name}__pk" for name in linked), *(f"{name}__name" for name in named)]
+    targets = table.released.filter(pk__in=[row.pk for row in found]).values("pk", *paths) if linked else ()
+    pointing = {each["pk"]: each for each in targets}
 
     def cell(row: stored.Released, column: Column) -> Cell:
-        target, pk = linked.get(column.name), pointing.get(row.pk, {}).get(f"{column.name}__pk")
-        url = url_of(target, pk) if target and pk is not None else ""
-        return Cell(label(column), text(column, row.values[column.name]), url, column.kind in ("integer", "decimal"))
+        target, about = linked.get(column.name), pointing.get(row.pk, {})
+        pk = about.get(f"{column.name}__pk")
+        return Cell(
+            label(column),
+            _with_name(text(column, row.values[column.name]), about.get(f"{column.name}__name")),
+            url_of(target, pk) if target and pk is not None else "",
+            is_number=column.kind in ("integer", "decimal"),
+            sorts_by="" if column.kind == "json" else column.name,
+        )
 
     return [
         Line(
-            table.key_label(row.values),
+            _with_name(table.key_label(row.values), row.values["name"] if _has_name(table) else None),
             url_of(table, row.pk),
             [cell(row, column) for column in columns],
             retired=row.values.get("active") is False,
         )
         for row in found
     ]
+
+
+def without_blank_columns(lines: list[Line]) -> list[Line]:
+    """The first column stays, since it holds each row's link."""
+    filled = {0} | {place for line in lines for place, cell in enumerate(line.cells) if cell.text}
+    return [line._replace(cells=[line.cells[place] for place in sorted(filled)]) for line in lines]
 
 
 def url_of(table: Table, pk: object) -> str:
@@ -62,7 +78,7 @@ def label(column: Column) -> str:
 
 
 def text(column: Column, value: Any) -> str:
-    if value is None or value == "":
+    if value in (None, "", [], {}):
         return ""
     if column.kind == "boolean":
         return gettext("Yes") if value else gettext("No")
@@ -72,6 +88,8 @@ def text(column: Column, value: Any) -> str:
         return formats.date_format(timezone.localtime(column.typed(value)), "DATETIME_FORMAT")
     if column.kind == "choice":
         return render(dict(column.choices).get(value, str(value)), gettext)
+    if column.kind == "json" and isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return ", ".join(value)
     return str(exported(column, value))
 
 
@@ -82,3 +100,11 @@ def exported(column: Column, value: Any) -> object:
     if column.referenced:
         return column.referenced.key_label(column.referenced.key_of(value))
     return json.dumps(value, ensure_ascii=False) if column.kind == "json" else column.typed(value)
+
+
+def _has_name(table: Table) -> bool:
+    return "name" in table.columns and "name" not in table.key
+
+
+def _with_name(key: str, name: object) -> str:
+    return f"{key} · {name}" if name and name != key else key

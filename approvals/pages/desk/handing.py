@@ -1,6 +1,5 @@
 """Handing work to a colleague: one card, one case, or all that someone holds."""
 
-from collections.abc import Iterable
 from http import HTTPStatus
 from typing import Any
 from uuid import UUID
@@ -9,16 +8,15 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext, gettext_lazy, ngettext
 from django.views.decorators.http import require_http_methods
 
-from approvals.accounts.roles import AGENTS, AUDITORS, LEADS, is_lead, teams_of
+from approvals.accounts.roles import is_lead, teams_of
 from approvals.cases import access, assigning
 from approvals.models import Card
-from approvals.pages.desk import visitors
+from approvals.pages.desk import visitors, workload
 from ledger import messages as texts
 from ledger.refusals import RefusalError
 
@@ -32,7 +30,7 @@ class PersonField(forms.ModelChoiceField[User]):
 class HandOverForm(forms.Form):
     def __init__(self, data: Any, card: Card, user: User) -> None:
         super().__init__(data)
-        others = _members([card.team]).exclude(pk=card.assignee_id or 0).prefetch_related("groups")
+        others = visitors.members([card.team]).exclude(pk=card.assignee_id or 0).prefetch_related("groups")
         eligible = User.objects.filter(pk__in=[each.pk for each in others if access.could_take(each, card)])
         queue = gettext("Nobody: put it in the queue of team %(team)s") % {"team": card.team}
         self.fields["to"] = PersonField(
@@ -56,13 +54,10 @@ class ReassignForm(forms.Form):
 
     def __init__(self, data: Any, lead: User) -> None:
         super().__init__(data)
-        teams = teams_of(lead) - {LEADS, AUDITORS}
-        members = _members(teams)
-        # Someone who has left the team may still hold its work.
-        owners = access.visible(lead).exclude(status="finished").values("owner")
-        holders = Card.objects.filter(status=Card.Status.OPEN, team__in=teams).values("assignee")
-        leavers = members | User.objects.filter(pk__in=owners) | User.objects.filter(pk__in=holders)
-        for name, people in (("leaver", leavers), ("to", members.filter(is_active=True))):
+        members = visitors.members(teams_of(lead)).filter(is_active=True)
+        self.loads = workload.of_teams(lead, members)
+        leavers = User.objects.filter(pk__in=[load.person.pk for load in self.loads])
+        for name, people in (("leaver", leavers), ("to", members)):
             self.fields[name].queryset = people.order_by("username")  # type: ignore[attr-defined]
 
     def clean(self) -> None:
@@ -94,7 +89,7 @@ def reassign(request: HttpRequest) -> HttpResponse:
         raise PermissionDenied
     form = ReassignForm(request.POST if request.method == "POST" else None, lead)
     if not form.is_valid():
-        return render(request, "desk/reassign.html", {"form": form}, status=_status(form))
+        return render(request, "desk/reassign.html", {"form": form, "loads": form.loads}, status=_status(form))
     moved = assigning.reassign(lead, form.cleaned_data["leaver"], form.cleaned_data["to"])
     done = ngettext("The work in %(count)s case is reassigned.", "The work in %(count)s cases is reassigned.", moved)
     messages.success(request, done % {"count": moved})
@@ -107,11 +102,6 @@ def _hand_over(card: Card, user: User, to: User | None, *, whole_case: bool) -> 
         card.refresh_from_db(fields=["assignee"])
     if card.assignee != to:
         assigning.assign_card(card, user, to)
-
-
-def _members(teams: Iterable[str]) -> QuerySet[User]:
-    members = User.objects.filter(groups__name__in=list(teams)).exclude(groups__name=AGENTS)
-    return User.objects.filter(pk__in=members.values("pk"))
 
 
 def _status(form: forms.Form) -> HTTPStatus:

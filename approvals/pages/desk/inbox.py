@@ -1,6 +1,5 @@
 """The inbox, and what one click in it does."""
 
-from dataclasses import replace
 from datetime import datetime, time, timedelta
 from uuid import UUID
 
@@ -17,24 +16,29 @@ from approvals.accounts.roles import is_auditor, is_lead, teams_of
 from approvals.cases import assigning
 from approvals.models import Card
 from approvals.pages.desk import queues, visitors
-from approvals.pages.desk.paging import Page, Pager
+from approvals.pages.desk.paging import Pager
 from approvals.pages.desk.returning import back, refusals_as_messages
 
 _MORNING = time(8)
+_ORDER = "inbox_order"
 
 
 @require_safe
 def inbox(request: HttpRequest) -> HttpResponse:
-    user, blocked = visitors.user_of(request), Pager(request, "blocked")
-    queue = _page(request, "queue", queues.unclaimed(user))
+    if (order := request.GET.get("order")) in ("age", "due") and order != request.session.get(_ORDER):
+        request.session[_ORDER] = order
+    user = visitors.user_of(request)
+    blocked, mine, queue, snoozed = (Pager(request, name) for name in ("blocked", "mine", "queue", "snoozed"))
     context = {
         "blocked": blocked.page(list(queues.blocked(user)[blocked.window])),
-        "mine": _page(request, "mine", queues.mine(user)),
-        "queue": replace(queue, items=queues.answerable(user, queue.items)),
-        "snoozed": _page(request, "snoozed", queues.snoozed(user)),
+        "mine": mine.page(list(_ordered(request, queues.mine(user))[mine.window])),
+        "queue": queue.page(queues.answerable(user, _ordered(request, queues.unclaimed(user)), queue.window)),
+        "snoozed": snoozed.page(list(queues.snoozed(user).order_by("snoozed_until")[snoozed.window])),
+        "waiting": queues.counts(user),
         "by_due_date": _by_due_date(request),
         "is_lead": is_lead(user),
         "is_auditor": is_auditor(user),
+        "may_open": bool(visitors.openable(user)),
         "teams": teams_of(user),
     }
     return render(request, "desk/inbox.html", context)
@@ -42,7 +46,17 @@ def inbox(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def count(request: HttpRequest) -> HttpResponse:
-    return render(request, "layout/navbar.html#count", {"waiting": queues.count(visitors.user_of(request))})
+    return render(request, "layout/navbar.html#count", {"waiting": queues.counts(visitors.user_of(request))})
+
+
+@require_safe
+def next_card(request: HttpRequest) -> HttpResponse:
+    """To the card at the top of the inbox, for working through a pile."""
+    user = visitors.user_of(request)
+    for cards in (queues.mine(user), queues.unclaimed(user)):
+        if first := queues.answerable(user, _ordered(request, cards), slice(1)):
+            return redirect(first[0])
+    return redirect("inbox")
 
 
 @require_POST
@@ -73,14 +87,13 @@ def snooze(request: HttpRequest, card_id: UUID) -> HttpResponse:
     return back(request)
 
 
-def _page(request: HttpRequest, name: str, cards: QuerySet[Card]) -> Page[Card]:
-    pager = Pager(request, name)
+def _ordered(request: HttpRequest, cards: QuerySet[Card]) -> QuerySet[Card]:
     first = [F("case__due_on").asc(nulls_last=True)] if _by_due_date(request) else []
-    return pager.page(list(cards.order_by(*first, "sent_at")[pager.window]))
+    return cards.order_by(*first, "sent_at")
 
 
 def _by_due_date(request: HttpRequest) -> bool:
-    return request.GET.get("order") == "due"
+    return request.session.get(_ORDER) == "due"
 
 
 def _snoozed_until(choice: str) -> datetime | None:

@@ -61,6 +61,7 @@ class NewCaseForm(forms.Form):
         self._leaves = sorted(leaves, key=lambda leaf: (places.get(leaf.name, len(places)), leaf.name))
         self.uploads = files.getlist("files") if files else []
         self.file_errors: list[str] = []
+        self.one_each = bool(data and data.get("one_each")) and len(self.uploads) > 1
         self.fields = {f"input.{leaf.name}": self._field(leaf) for leaf in self._leaves} | self.fields
 
     @property

@@ -4,13 +4,16 @@ from http import HTTPStatus
 from uuid import UUID
 
 from django.conf import settings
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext
 from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
 from approvals.activities.activity import Activity
-from approvals.cases import access, correcting, opening
+from approvals.cases import access, correcting, documents, opening
 from approvals.pages.desk import visitors
 from approvals.pages.desk.inputs import NewCaseForm
 from ledger import dictionary, filters, stored
@@ -33,13 +36,11 @@ def open_case(request: HttpRequest, name: str) -> HttpResponse:
     form = NewCaseForm(activity, request.POST, request.FILES) if request.method == "POST" else NewCaseForm(activity)
     if form.is_valid():
         try:
-            case = opening.open_case(
-                visitors.user_of(request), name, title=form.cleaned_data["title"], given=form.given, files=form.uploads
-            )
+            url = _open(request, name, form)
         except RefusalError as refusal:
             form.refuse(refusal)
         else:
-            return HttpResponseClientRedirect(case.get_absolute_url()) if by_htmx else redirect(case)
+            return HttpResponseClientRedirect(url) if by_htmx else redirect(url)
     context = {
         "form": form,
         "manifest": activity.manifest,
@@ -71,6 +72,20 @@ def correct(request: HttpRequest, case_id: UUID) -> HttpResponse:
     if request.method == "POST":
         return redirect(correcting.open_correction(user, case))
     return render(request, "desk/correct.html", {"case": case, "may": case.released and access.works_on(user, case)})
+
+
+def _open(request: HttpRequest, name: str, form: NewCaseForm) -> str:
+    """Gives the address to go on to."""
+    # First, so that a file past the limit cannot stop a pile halfway.
+    documents.require_within_limit(form.uploads)
+    user, title = visitors.user_of(request), form.cleaned_data["title"]
+    piles = [[file] for file in form.uploads] if form.one_each else [form.uploads]
+    cases = [opening.open_case(user, name, title=title, given=form.given, files=files) for files in piles]
+    if not form.one_each:
+        return cases[0].get_absolute_url()
+    done = gettext("A case is open for each of the %(count)s files. Their cards will come to your inbox.")
+    messages.success(request, done % {"count": len(cases)})
+    return reverse("cases", query={"activity": name, "owner": "me", "status": "open"})
 
 
 def _activity(request: HttpRequest, name: str) -> Activity:

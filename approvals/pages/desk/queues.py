@@ -1,5 +1,9 @@
 """The lists of the inbox. Each is read in the order of an index, and never in full."""
 
+from collections.abc import Iterator
+from itertools import count, islice
+from typing import NamedTuple
+
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -11,8 +15,8 @@ from approvals.models import ActivityVersion, Card, Case
 
 MOST_COUNTED = 100
 
-_CASE = ("number", "version", "status", "owner", "title", "party", "reference", "due_on")
-_CARD = ("kind", "prompt", "team", "assignee", "status", "sent_at", "snoozed_until")
+_CASE = ("number", "version", "status", "owner", "title", "party", "reference", "figure", "due_on")
+_CARD = ("prompt", "sent_at", "snoozed_until")
 # What `access.can_answer` reads.
 _ANSWERABLE = (
     "kind",
@@ -24,6 +28,18 @@ _ANSWERABLE = (
     "case__submission",
     "case__preparers",
 )
+
+
+class Counts(NamedTuple):
+    """How much waits in each list, up to `MOST_COUNTED`."""
+
+    blocked: int
+    mine: int
+    queue: int
+
+    @property
+    def total(self) -> int:
+        return sum(self)
 
 
 def mine(user: User) -> QuerySet[Card]:
@@ -39,8 +55,10 @@ def unclaimed(user: User) -> QuerySet[Card]:
     return _cards(user).filter(assignee=None)
 
 
-def answerable(user: User, cards: list[Card]) -> list[Card]:
-    return [card for card in cards if access.can_answer(user, card)]
+def answerable(user: User, cards: QuerySet[Card], window: slice) -> list[Card]:
+    """That part of the cards that this person may answer. It reads on past those that they may not."""
+    allowed = (card for card in _batched(cards, window.stop) if access.can_answer(user, card))
+    return list(islice(allowed, window.start, window.stop))
 
 
 def blocked(user: User) -> QuerySet[Case]:
@@ -51,12 +69,29 @@ def blocked(user: User) -> QuerySet[Case]:
     return cases.only(*_CASE, "block", "reason", "changed_at").order_by("-opened_at")
 
 
-def count(user: User) -> int:
-    """How much waits for this person, up to `MOST_COUNTED`."""
-    own = mine(user).order_by()[:MOST_COUNTED].count() + blocked(user).order_by()[:MOST_COUNTED].count()
-    queue = list(unclaimed(user).only(*_ANSWERABLE)[: max(MOST_COUNTED - own, 0)])
-    return min(own + len(answerable(user, queue)), MOST_COUNTED)
+def counts(user: User) -> Counts:
+    queue = unclaimed(user).only(*_ANSWERABLE).order_by()
+    # Only an acceptance can be closed to a member of its team, so the rest are counted unread.
+    open_to_all = _count(queue.exclude(kind=Card.Kind.ACCEPTANCE))
+    acceptances = answerable(user, queue.filter(kind=Card.Kind.ACCEPTANCE), slice(MOST_COUNTED - open_to_all))
+    return Counts(_count(blocked(user)), _count(mine(user)), open_to_all + len(acceptances))
 
 
 def _cards(user: User) -> QuerySet[Card]:
     return inbox.addressed_to(user).only(*_CARD, *_ANSWERABLE, *(f"case__{name}" for name in _CASE))
+
+
+def _count(rows: QuerySet[Card] | QuerySet[Case]) -> int:
+    return rows.order_by().values("pk")[:MOST_COUNTED].count()
+
+
+def _batched(cards: QuerySet[Card], size: int) -> Iterator[Card]:
+    # Not `iterator()`: outside a transaction, PostgreSQL works out all of a cursor's rows first.
+    start = 0
+    for doubling in count():
+        wanted = size * 2**doubling
+        batch = list(cards[start : start + wanted])
+        yield from batch
+        if len(batch) < wanted:
+            return
+        start += wanted

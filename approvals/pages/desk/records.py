@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
+from django.core.exceptions import BadRequest, ValidationError
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -19,9 +19,9 @@ from approvals.accounts.roles import teams_of
 from approvals.activities import extensions, versions
 from approvals.activities.activity import Activity
 from approvals.cases import access
-from approvals.pages.desk import cells, provenance, visitors
+from approvals.pages.desk import browsing, cells, provenance, visitors
 from approvals.pages.desk.paging import Pager
-from ledger import changes, filters, spreadsheets, stored
+from ledger import changes, spreadsheets, stored
 from ledger.columns import UNSTORABLE, Column
 from ledger.dictionary import Table
 from ledger.messages import msg
@@ -52,11 +52,14 @@ def tables(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def table(request: HttpRequest, address: str) -> HttpResponse:
-    readable, pager = access.readable_tables(visitors.user_of(request)), Pager(request)
+    user, pager = visitors.user_of(request), Pager(request)
+    readable = access.readable_tables(user)
     shown = _among(readable, address)
-    rows, parents = _chosen(request, shown, readable)
-    page = pager.page(cells.lines(shown, rows[pager.window], _listed(shown, visitors.activities()), readable))
-    return render(request, "desk/table.html", {"table": _listing(shown), "address": address, "page": page, **parents})
+    form, (rows, parent) = browsing.RowFilter(request.GET, shown), _chosen(request, shown, readable)
+    lines = cells.lines(shown, form.narrow(rows)[pager.window], _listed(shown, visitors.activities(user)), readable)
+    page = pager.page(cells.without_blank_columns(lines))
+    context = {"table": _listing(shown), "address": address, "form": form, "page": page}
+    return render(request, "desk/table.html", context | parent)
 
 
 @require_safe
@@ -65,7 +68,9 @@ def export(request: HttpRequest, address: str, ending: str) -> FileResponse:
     shown = _among(readable, address)
     if ending not in _WRITERS:
         raise Http404
-    rows, columns = _chosen(request, shown, readable)[0], shown.columns.values()
+    if not (form := browsing.RowFilter(request.GET, shown)).is_valid():
+        raise BadRequest
+    rows, columns = form.narrow(_chosen(request, shown, readable)[0]), shown.columns.values()
     if rows[MOST_EXPORTED:].exists():
         raise RefusalError(
             msg("An export holds at most %(limit)s rows. Narrow the search, or use the REST API.", limit=MOST_EXPORTED)
@@ -85,7 +90,7 @@ def record(request: HttpRequest, address: str, pk: str) -> HttpResponse:
     context = {
         "table": _listing(shown),
         "line": _line(shown, key, list(shown.columns.values()), readable),
-        "related": list(_related(shown, key, readable)),
+        "related": list(_related(shown, key, readable, visitors.activities(user))),
         "history": history,
         "to_correct": next((step.case for step in history.items if _may_correct(user, step)), None),
     }
@@ -113,32 +118,33 @@ def _listed(table: Table, activities: list[Activity], *, but: Column | None = No
 
 
 def _chosen(request: HttpRequest, table: Table, readable: list[Table]) -> tuple[QuerySet[Any], dict[str, Any]]:
-    """The rows that match the search, newest first; or, with `of` and `is`, those of one parent, in order."""
-    rows = table.released.filter(*(each.sql for each in filters.conditions(table, {}, request.GET.get("q", ""))))
+    """All rows or, with `of` and `is`, those of one parent."""
     if "of" not in request.GET:
-        return rows.order_by("-pk"), {}
+        return browsing.in_usual_order(table), {}
     column = table.columns.get(request.GET["of"])
     if not (column and column.referenced and column.referenced in readable):
         raise Http404
     key = _primary_key(column.referenced, request.GET.get("is", ""))
     parent = {"parent": _line(column.referenced, key, [], []), "parent_label": cells.label(column)}
-    return _children(rows, column, key), parent
+    return _children(table, column, key), parent | {"kept": {"of": column.name, "is": str(key)}}
 
 
-def _children(rows: QuerySet[Any], column: Column, parent: object) -> QuerySet[Any]:
-    return rows.filter(**{f"{column.name}__pk": parent}).order_by("pk")
+def _children(table: Table, column: Column, parent: object) -> QuerySet[Any]:
+    """A row's own lines come in order, and whatever else points to it newest first."""
+    rows = table.released.filter(**{f"{column.name}__pk": parent})
+    return rows.order_by(*(each.field.attname for each in table.key_columns) if column.name in table.key else ["-pk"])
 
 
-def _related(table: Table, key: object, readable: list[Table]) -> Iterator[Listing]:
-    activities = visitors.activities()
+def _related(table: Table, key: object, readable: list[Table], activities: list[Activity]) -> Iterator[Listing]:
     references = ((other, column) for other in readable for column, target in other.references if target is table)
     for other, column in references:
-        rows = _children(other.released, column, key)[: _RELATED_ROWS + 1]
+        rows = _children(other, column, key)[: _RELATED_ROWS + 1]
         if rows.exists():
             title, url, *_ = _listing(other)
             lines = cells.lines(other, rows, _listed(other, activities, but=column), readable)
+            shown = cells.without_blank_columns(lines[:_RELATED_ROWS])
             query = urlencode({"of": column.name, "is": key})
-            yield Listing(title, f"{url}?{query}", lines[:_RELATED_ROWS], len(lines) > _RELATED_ROWS)
+            yield Listing(title, f"{url}?{query}", shown, len(lines) > _RELATED_ROWS)
 
 
 def _line(table: Table, key: object, columns: list[Column], readable: list[Table]) -> cells.Line:

@@ -5,6 +5,7 @@ from approvals.pages.desk import cases, handing, inbox, opening, preferences, re
 urlpatterns = [
     path("", inbox.inbox, name="inbox"),
     path("inbox/count/", inbox.count, name="inbox_count"),
+    path("inbox/next/", inbox.next_card, name="inbox_next"),
     path("inbox/reassign/", handing.reassign, name="reassign"),
     path("inbox/<uuid:card_id>/claim/", inbox.claim, name="inbox_claim"),
     path("inbox/<uuid:card_id>/snooze/", inbox.snooze, name="inbox_snooze"),

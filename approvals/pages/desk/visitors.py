@@ -1,13 +1,15 @@
 """Who asks for a page, and what of theirs it names."""
 
+from collections.abc import Iterable
 from typing import cast
 from uuid import UUID
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from approvals.accounts.roles import teams_of
+from approvals.accounts.roles import AGENTS, AUDITORS, LEADS, teams_of
 from approvals.activities import versions
 from approvals.activities.activity import Activity
 from approvals.cases import access
@@ -27,12 +29,21 @@ def card_of(request: HttpRequest, card_id: UUID) -> Card:
     return get_object_or_404(Card.objects.select_related("case"), pk=card_id, case__in=access.visible(user_of(request)))
 
 
-def activities() -> list[Activity]:
-    return [versions.activity(version.pk) for version in versions.current()]
+def activities(user: User) -> list[Activity]:
+    """The newest version of each. Like a person's teams, they are read once for each request."""
+    if "_activities" not in vars(user):
+        vars(user)["_activities"] = [versions.activity(version.pk) for version in versions.current()]
+    return cast(list[Activity], vars(user)["_activities"])
 
 
 def openable(user: User) -> list[Activity]:
-    return [each for each in activities() if each.manifest.team in teams_of(user)]
+    return [each for each in activities(user) if each.manifest.team in teams_of(user)]
+
+
+def members(teams: Iterable[str]) -> QuerySet[User]:
+    """The people in these teams. A role is no team."""
+    found = User.objects.filter(groups__name__in=set(teams) - {LEADS, AUDITORS}).exclude(groups__name=AGENTS)
+    return User.objects.filter(pk__in=found.values("pk"))
 
 
 def name_of(user: User) -> str:

@@ -60,3 +60,10 @@ def test_a_long_word_is_found_by_all_of_it():
     word = "A-1" * 200
     assert terms.sought(word)[0] in set(terms.stored(word))
     assert max(map(len, terms.stored(word))) == terms.LONGEST
+
+
+@pytest.mark.parametrize("typed", ["1234.50", "1,234.50", "1.234,50", "1234"])
+def test_an_amount_is_found_however_it_is_grouped(typed):
+    [sought] = terms.sought(typed)
+    for figure in ("1,234.50 EUR", "1234.50 EUR"):
+        assert any(term.startswith(sought) for term in terms.stored(figure))

@@ -1,6 +1,7 @@
 import pytest
 
 from agents.testing import CaseDriver, member
+from approvals.accounts.roles import Harness
 
 pytestmark = pytest.mark.usefixtures("parts")
 
@@ -32,4 +33,18 @@ def test_its_queries_do_not_grow(as_, sales, queries):
     for _ in range(3):
         CaseDriver.open(sales, "parts", {"company": "Example"})
         counts.append(queries(client, "/cases/?q=example"))
-    assert counts[0] == counts[-1] <= 15
+    assert counts[0] == counts[-1] <= 17
+
+
+def test_it_lists_a_colleagues_cases_and_unclaimed_ones(as_, sales):
+    colleague = member("sales2", "sales")
+    for opener in (colleague, Harness()):
+        CaseDriver.open(opener, "parts")
+    for client in (as_(sales), as_(member("audit", "auditors"))):
+        assert (found(client, owner=colleague.pk), found(client, owner="nobody")) == (["1"], ["2"])
+
+
+def test_a_whole_number_from_the_top_bar_leads_to_its_case(as_, sales):
+    case = CaseDriver.open(sales, "parts").case
+    assert as_(sales).get("/cases/", {"q": " prt-000001"}).url == case.get_absolute_url()
+    assert found(as_(sales), q="PRT-000001", status="") == found(as_(sales), q="PRT-0") == ["1"]

@@ -21,7 +21,7 @@ def lists(client, query=""):
     context = client.get(f"/{query}").context
     found = {name: [card.case.number for card in context[name].items] for name in ("mine", "queue", "snoozed")}
     found["blocked"] = [case.number for case in context["blocked"].items]
-    return {name: numbers for name, numbers in found.items() if numbers}, context["waiting"]
+    return {name: numbers for name, numbers in found.items() if numbers}, context["waiting"].total
 
 
 def test_it_shows_my_cards_my_teams_queue_and_my_blocked_cases(as_, sales):
@@ -107,6 +107,8 @@ def test_a_lead_reassigns_the_work_of_someone_who_has_left(as_, sales):
     drivers = [CaseDriver.open(sales, "parts") for _ in range(2)]
     assert as_(heir).get(reverse("reassign")).status_code == 403
     sales.groups.clear()
+    loads = as_(lead).get(reverse("reassign")).context["loads"]
+    assert [(each.person, each.cases, each.cards) for each in loads] == [(lead, 0, 0), (sales, 2, 2), (heir, 0, 0)]
 
     assert as_(lead).post(reverse("reassign"), {"leaver": heir.pk, "to": heir.pk}).status_code == 400
     assert "in 2 cases" in as_(lead).post(reverse("reassign"), {"leaver": sales.pk, "to": heir.pk}, follow=True).text
@@ -132,7 +134,7 @@ def test_it_pages_and_its_queries_do_not_grow(as_, sales, queries, monkeypatch):
         CaseDriver.open(sales, "parts")
         assigning.snooze(CaseDriver.open(sales, "parts").card, sales, timezone.now() + timedelta(days=1))
         counts.append(queries(client, "/"))
-    assert counts[0] == counts[-1] <= 16
+    assert counts[0] == counts[-1] <= 18
     assert client.get("/").context["mine"].following == "/?mine=2"
     assert lists(client, "?mine=2&queue=x")[0]["mine"] == ["PRT-000008"]
 
@@ -142,3 +144,23 @@ def test_the_language_is_the_persons_own(as_, sales):
     assert '<html lang="zh-hans"' in as_(sales).get("/").text
     assert as_(sales).post(reverse("switch_language"), {"language": "xx"}).status_code == 400
     assert Profile.objects.get().language == "zh-hans"
+
+
+def test_acceptances_that_i_may_not_give_hide_none_that_i_may(as_, sales, monkeypatch):
+    monkeypatch.setattr(paging, "SIZE", 1)
+    variants.publish(('teams = ["sales"]', 'teams = ["sales"]\nseparation = true'))
+    for preparer in (sales, sales, sales, member("sales2", "sales")):
+        CaseDriver.open(preparer, "parts").answer(preparer)
+    assert lists(as_(sales)) == ({"queue": ["PRT-000004"]}, 1)
+
+
+def test_next_leads_to_the_top_of_the_inbox_in_the_order_last_chosen(as_, sales):
+    client, following = as_(sales), reverse("inbox_next")
+    assert client.get(following).url == "/"
+    queued = CaseDriver.open(Harness(), "parts")
+    assert client.get(following).url == queued.card.get_absolute_url()
+    older, due = CaseDriver.open(sales, "parts"), CaseDriver.open(sales, "parts")
+    Case.objects.filter(pk=due.case.pk).update(due_on=timezone.localdate(), figure="12.50 EUR")
+    assert client.get(following).url == older.card.get_absolute_url()
+    assert "12.50 EUR" in client.get("/?order=due").text
+    assert client.get(following).url == due.card.get_absolute_url()

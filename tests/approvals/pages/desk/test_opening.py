@@ -86,3 +86,16 @@ def test_suggestions_are_the_active_records_that_match(page):
     reply = page.get(f"{URL}suggestions/company/", {"input.company": "ex"})
     assert reply.text == '<option value="Example &lt;Ltd&gt;"></option>'
     assert page.get(f"{URL}suggestions/mail/").status_code == 404
+
+
+def test_a_pile_of_files_opens_a_case_each_or_none(page, settings):
+    def send(*contents):
+        files = [SimpleUploadedFile(f"{content}.csv", content.encode()) for content in contents]
+        return page.post(URL, {"input.company": "Example Ltd", "files": files, "one_each": "on"}, follow=True)
+
+    settings.UPLOAD_LIMIT = 3
+    assert send("a", "large").status_code == 400
+    assert not Case.objects.exists()
+    listed = send("a", "b").context["page"].items
+    assert [(case.title, case.documents.get().name) for case in listed] == [("b.csv", "b.csv"), ("a.csv", "a.csv")]
+    assert [case.input for case in listed] == [{"company": "Example Ltd"}] * 2

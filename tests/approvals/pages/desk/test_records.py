@@ -7,7 +7,7 @@ from django.urls import reverse
 from agents.testing import CaseDriver, member
 from approvals.models import Case
 from approvals.pages.desk import records
-from ledger import releases
+from ledger import dictionary, releases
 from ledger.crm.models import Company
 from ledger.drafts import Row
 from ledger.sales.models import BomLine, Inquiry
@@ -87,5 +87,30 @@ def test_an_export_keeps_text_as_text_and_numbers_as_numbers(as_, sales, release
 
 def test_queries_do_not_grow_with_the_rows(as_, sales, released, queries):
     client = as_(sales)
-    assert queries(client, LINES) == queries(client, f"{LINES}?q=P-12") <= 16
+    assert queries(client, LINES) == queries(client, f"{LINES}?q=P-12") <= 17
     assert queries(client, f"/records/sales.inquiry/{Inquiry.objects.get().pk}/") <= 22
+
+
+def test_rows_are_sorted_and_narrowed_to_days_on_the_page_and_in_its_export(as_, sales, released):
+    CaseDriver.open(sales, "parts", {"company": "Another", "lines": 2}).answer(sales).answer(sales)
+    Inquiry.objects.filter(number="PRT-000001").update(received_on="2020-01-31", due_date="2020-03-01")
+    client, inquiries = as_(sales), "/records/sales.inquiry/"
+    assert names(client.get(LINES))[:3] == ["PRT-000002 / 1", "PRT-000002 / 2", "PRT-000001 / 1"]
+    assert names(client.get(LINES, {"sort": "-line_no"}))[0] == "PRT-000001 / 12"
+    for sort in ("due_date", "-due_date", "-line_total"):
+        assert names(client.get(inquiries, {"sort": sort})) == ["PRT-000001", "PRT-000002"]
+
+    january = {"since": "2020-01-01", "until": "2020-01-31"}
+    assert names(client.get(inquiries, january)) == ["PRT-000001"]
+    assert names(client.get(inquiries, january | {"dated": "due_date"})) == []
+    assert len(client.get(f"{inquiries}export.csv", january).getvalue().splitlines()) == 2
+    for query in ({"sort": "company__domain"}, {"since": "x"}, {"dated": "number"}):
+        assert "alert-danger" in client.get(inquiries, query).text
+        assert client.get(f"{inquiries}export.csv", query).status_code == 400
+
+
+@pytest.mark.parametrize("table", dictionary.tables(), ids=lambda table: table.address)
+def test_every_table_opens_and_sorts(as_, table):
+    client = as_(member("audit", "auditors"))
+    for sort in ("", f"-{table.key[0]}"):
+        assert "No row" in client.get(reverse("table", args=[table.address]), {"sort": sort}).text
