@@ -9,12 +9,14 @@ from django.db import transaction
 
 from approvals.accounts.passwords import generate_password
 
-TEAM_OF = {
-    "sales1": "sales",
-    "sales2": "sales",
-    "clerk": "payables",
-    "approver1": "approvers",
-    "approver2": "approvers",
+TEAMS_OF = {
+    "sales1": ["sales"],
+    "sales2": ["sales"],
+    "lead1": ["sales", "leads"],
+    "clerk": ["payables"],
+    "approver1": ["approvers"],
+    "approver2": ["approvers"],
+    "auditor": ["auditors"],
 }
 
 
@@ -23,11 +25,11 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         # An account that exists keeps its password and its teams: it may be a real person's.
-        missing = [name for name in TEAM_OF if not User.objects.filter(username=name).exists()]
+        missing = [name for name in TEAMS_OF if not User.objects.filter(username=name).exists()]
         if missing:
             self.stdout.write("The sample users' passwords are shown only this once:")
         for name in missing:
-            self.stdout.write(f"  {name:<10} {_create_user(name)}  (team {TEAM_OF[name]})")
+            self.stdout.write(f"  {name:<10} {_create_user(name)}  ({', '.join(TEAMS_OF[name])})")
         for package in settings.ACTIVITIES:
             if find_spec(f"{package}.demo"):
                 import_module(f"{package}.demo").install()
@@ -37,5 +39,5 @@ class Command(BaseCommand):
 def _create_user(name: str) -> str:
     password = generate_password()
     user = User.objects.create_user(name, password=password)
-    user.groups.add(Group.objects.get_or_create(name=TEAM_OF[name])[0])
+    user.groups.add(*(Group.objects.get_or_create(name=team)[0] for team in TEAMS_OF[name]))
     return password
