@@ -7,7 +7,12 @@ class AccountsConfig(AppConfig):
     verbose_name = _("Access")
 
     def ready(self) -> None:
+        from django.contrib.auth.models import User
+
         from approvals import signals
         from approvals.accounts.models import StoredReply
+        from approvals.accounts.roles import refuse_reserved_name
 
         signals.sweeping.connect(StoredReply.forget_old)
+        # On the field, so that admin, an import and the commands all apply it.
+        User._meta.get_field("username").validators.append(refuse_reserved_name)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import ClassVar, TypeAlias
 
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 
 __all__ = ["AGENTS", "AUDITORS", "LEADS", "Actor", "Harness", "is_agent", "is_auditor", "is_lead", "teams_of"]
 
@@ -25,6 +27,13 @@ class Harness:
 
 
 Actor: TypeAlias = User | Harness
+
+
+def refuse_reserved_name(username: str) -> None:
+    """The trail and a lease know an actor by name."""
+    if username.casefold() == Harness.username:
+        message = _("The trail calls the built-in worker “%(name)s”. Choose another name.")
+        raise ValidationError(message, code="reserved", params={"name": Harness.username})
 
 
 def teams_of(actor: Actor) -> frozenset[str]:

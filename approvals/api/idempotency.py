@@ -50,6 +50,10 @@ class ApiView(GenericAPIView[Any]):
         if request.method == "POST" and HEADER in request.headers and (post := getattr(self, "post", None)):
             vars(self)["post"] = partial(self._once, post)
 
+    @property
+    def default_response_headers(self) -> dict[str, str]:
+        return super().default_response_headers | {"Cache-Control": "no-store"}
+
     def _once(self, post: Callable[..., Response], request: Request, *args: Any, **kwargs: Any) -> HttpResponse:
         key, fingerprint = _key(request), _fingerprint(request)
         # The key, the effect and the reply commit together or not at all. A twin request waits at the key's row.

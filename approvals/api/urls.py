@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from approvals.activities import extensions
+from approvals.api import reference
 from approvals.api.views import activities, cards, cases, changes, drafts, evidence, ledger, people, steering
 
 _of_case = [
@@ -30,6 +31,8 @@ _of_case = [
 ]
 
 urlpatterns = [
+    path("schema/", reference.schema, name="schema"),
+    path("docs/", reference.page, name="api_reference"),
     path("me/", people.Me.as_view(), name="api_me"),
     path("me/preferences/", people.MyPreferences.as_view(), name="api_preferences"),
     path("activities/", activities.Activities.as_view(), name="api_activities"),

@@ -21,6 +21,7 @@ from tests.access.rows import (
 _LINE = {"key": {"line_no": 1}, "patch": {"mpn": "Q-1"}}
 _EXISTING = {"kind": "existing", "address": "crm.company", "key": {"name": "{secret} Clashing"}}
 _DROP = {"kind": "drop", "item": "identify", "address": "sales.bom_line", "keys": [{"line_no": 1}], "reason": "No."}
+_FLOW_RUN = {"workflow": "read", "events": [{"event": "require.failed", "data": {}}]}
 _MODEL_CALL = {"id": "{mail}", "purpose": "turn", "model": "test", "instructions": "", "history": {}}
 
 ROWS = [
@@ -113,7 +114,7 @@ ROWS = [
     post(
         "/api/v1/turns/{tools_lease}/flow-runs/",
         WORKER,
-        {"workflow": "read", "events": [{"event": "require.failed", "data": {}}]},
+        _FLOW_RUN,
     ),
     get("/api/v1/turns/{workers_lease}/membership/?team=sales&username=owner", WORKER),
     # Mail

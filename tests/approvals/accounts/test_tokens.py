@@ -129,3 +129,8 @@ def test_issuing_a_token_takes_the_right_to_change_users(client):
     staff.user_permissions.add(Permission.objects.get(codename="add_token"))
     client.force_login(staff)
     assert client.post("/admin/accounts/token/add/", {"user": staff.pk, "scopes": ["read"]}).status_code == 403
+
+
+def test_no_person_takes_the_workers_name(admin_client):
+    form = {"username": "Harness", "usable_password": "false"}
+    assert "The trail calls the built-in worker" in admin_client.post("/admin/auth/user/add/", form).text

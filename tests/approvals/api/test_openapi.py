@@ -19,6 +19,7 @@ from schemathesis.specs.openapi import checks
 
 from agents.testing import CaseDriver, member
 from approvals.accounts.models import Scope, Token
+from approvals.api import reference
 from tests.activities import variants
 from tests.approvals.api.callers import document
 
@@ -55,6 +56,12 @@ def test_the_document_is_served_to_anyone_with_its_unions_typed(client):
     assert (len(schemas["AnyCard"]["oneOf"]), len(schemas["AnyAnswer"]["anyOf"])) == (6, 5)
     assert schemas["AskCard"]["properties"]["prompt"] == {"type": "string"}
     assert all(operation["summary"] for path in served["paths"].values() for operation in path.values())
+
+
+def test_the_document_is_made_once_whatever_the_query(client, monkeypatch):
+    first = client.get("/api/v1/schema/").content
+    monkeypatch.delattr(reference, "SchemaGenerator")
+    assert client.get("/api/v1/schema/?lang=de").content == first
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import transaction
 
 from approvals.accounts.models import Scope, Token
-from approvals.accounts.roles import AGENTS, Harness, is_agent
+from approvals.accounts.roles import AGENTS, is_agent
 
 
 class Command(BaseCommand):
@@ -43,8 +43,6 @@ def _account(name: str) -> User:
 
 
 def _agent(name: str) -> User:
-    if name == Harness.username:
-        raise CommandError(f'The trail calls the built-in worker "{name}". Choose another name.')
     if not User.objects.filter(username=name).exists():
         created = User(username=name)
         created.set_unusable_password()
