@@ -11,7 +11,7 @@ def test_the_reference_draws_under_the_policy_and_sends_a_request(visit, live, s
     page.get_by_role("button", name="Authorize").click()
     page.locator(".modal-ux input").fill(Token.issue(sales)[1])
     page.get_by_role("button", name="Apply credentials").click()
-    page.get_by_role("button", name="Close").click()
+    page.get_by_role("button", name="Close", exact=True).click()
     page.get_by_text("Post a turn's actions").click()
     expect(page.get_by_text("A repeated post gets the first reply.")).to_be_visible()
     me = page.locator("#operations-me-get_me")
