@@ -1,10 +1,13 @@
 """Who may see a case, work on it, steer it and answer its cards."""
 
+from typing import cast
+
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from approvals.accounts.roles import Actor, is_agent, is_auditor, teams_of
 from approvals.activities import versions
+from approvals.activities.activity import Activity
 from approvals.cases.work import Casework
 from approvals.models import ActivityVersion, Card, Case
 from ledger import dictionary
@@ -30,11 +33,18 @@ def visible(user: User) -> QuerySet[Case]:
     return Case.objects.filter(Q(owner=user) | Q(version__in=of_teams))
 
 
+def activities(user: User) -> list[Activity]:
+    """The newest version of each. Like a person's teams, they are read once for each request."""
+    if "_activities" not in vars(user):
+        vars(user)["_activities"] = [versions.activity(version.pk) for version in versions.current()]
+    return cast(list[Activity], vars(user)["_activities"])
+
+
 def readable_tables(user: User) -> list[dictionary.Table]:
     """Those that the activities of this person's teams use, and those that admin lets them view."""
     if is_agent(user):
         return []
-    manifests = (versions.activity(version.pk).manifest for version in versions.current())
+    manifests = (each.manifest for each in activities(user))
     used = {address for each in manifests if each.teams & teams_of(user) for address in (*each.tables, *each.reads)}
     return [
         table

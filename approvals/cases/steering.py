@@ -14,7 +14,7 @@ from approvals.cases.changes import changing
 from approvals.cases.entries import BudgetAdded, Noted
 from approvals.cases.work import Casework
 from approvals.gate import submissions
-from approvals.models import Case, Wait
+from approvals.models import Case, Event, Wait
 from approvals.shapes import Values
 from ledger.messages import msg
 from ledger.refusals import RefusalError
@@ -38,7 +38,9 @@ def post_event(
 ) -> None:
     with changing(case_id, actor) as work:
         if isinstance(actor, User):
-            access.mark_preparer(work, access.require_participant(work))
+            # An event that names a listener steers the plan, and can even end it.
+            steers = "listener" in keys or kind != Event.Type.DATA
+            access.mark_preparer(work, access.require_worker(work) if steers else access.require_participant(work))
         status.require_unfinished(work)
         events.record(work, kind, keys, payload, documents.add(work, files))
 
@@ -129,4 +131,5 @@ def _steering(work: Casework) -> User:
     user = access.require_worker(work)
     status.require_unsubmitted(work)
     status.unblock(work)
+    access.mark_preparer(work, user)
     return user

@@ -102,3 +102,26 @@ def test_a_file_past_the_limit_is_refused_by_name(parts, sales, settings):
     settings.UPLOAD_LIMIT = 2**20
     with pytest.raises(RefusalError, match=r"big\.csv is larger than the limit of 1 MB"):
         opening.open_case(sales, "parts", files=[ContentFile(bytes(2**20 + 1), "big.csv")])
+
+
+def test_an_approver_cannot_end_a_case_through_a_listener_of_its_plan(db, sales):
+    plan = """<planItem id="t" definitionRef="td"/><task id="td"/>
+    <planItem id="cancel" definitionRef="d"/><userEventListener id="d"/>
+    <sentry id="s"><planItemOnPart sourceRef="cancel"><standardEvent>occur</standardEvent></planItemOnPart></sentry>
+    <exitCriterion sentryRef="s"/>"""
+    manifest = variants.BARE.replace('teams = ["sales"]', 'teams = ["approvers"]')
+    variants.publish(activity_toml=manifest, plan_cmmn=variants.PLAN.format(plan))
+    agent = Agent(sales)
+    with pytest.raises(ForbiddenError):
+        agent.event(testing.member("approver1", "approvers"), {"listener": "cancel"})
+    assert agent.event(sales, {"listener": "cancel"}).case.finished
+
+
+def test_whoever_submits_by_hand_has_prepared_the_draft(db, sales):
+    variants.publish(('teams = ["sales"]', 'teams = ["approvers"]\nseparation = true'))
+    both, approver = testing.member("both", "sales", "approvers"), testing.member("approver1", "approvers")
+    agent = Agent(sales).reach("settle")
+    steering.submit(agent.case.pk, both, "Looks complete.")
+    with pytest.raises(ForbiddenError, match="You prepared"):
+        agent.answer(both)
+    assert agent.answer(approver).case.released
