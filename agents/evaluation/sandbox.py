@@ -14,13 +14,16 @@ from agents.evaluation.samples import Sample, SampleError
 from agents.evaluation.scores import Score
 from ledger.refusals import RefusalError
 
+_MEASURED = ("MODEL", "MODEL_KEY", "MODEL_URL", "MODEL_TIMEOUT", "MODEL_MODE", "ROUTINES")
+
 
 def evaluate(samples: Sequence[Sample]) -> Iterator[Score]:
     """Every sample is checked before the first costs anything. Raises `SampleError`."""
     fresh = multiprocessing.get_context("spawn")
+    measured = {name: getattr(settings, name) for name in _MEASURED}
     with (
         tempfile.TemporaryDirectory(prefix="countersign-evaluate-") as folder,
-        ProcessPoolExecutor(1, fresh, _set_up, (Path(folder),)) as process,
+        ProcessPoolExecutor(1, fresh, _set_up, (Path(folder), measured)) as process,
     ):
         process.submit(_install).result()
         for sample in samples:
@@ -29,8 +32,10 @@ def evaluate(samples: Sequence[Sample]) -> Iterator[Score]:
             yield process.submit(_run, sample).result()
 
 
-def _set_up(folder: Path) -> None:
+def _set_up(folder: Path, measured: dict[str, object]) -> None:
     """Before Django is set up, so that it never learns of the real database, store, broker or mail server."""
+    for name, value in measured.items():
+        setattr(settings, name, value)
     settings.DATABASES = {
         "default": {
             "ENGINE": "django.db.backends.sqlite3",

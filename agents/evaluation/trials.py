@@ -92,8 +92,8 @@ def _play(driver: testing.CaseDriver, person: User, answers: dict[str, Values]) 
         try:
             _OneCard(case, card).answer(person, **answer)
         except RefusalError as refusal:
-            return f"unanswered: the card “{card.topic}” needs an answer in case.toml. {refusal}"
-    return f"unanswered: there were more than {_MOST_CARDS} cards."
+            return f"unanswered: the card “{card.topic}” needs more than it offers and case.toml gives. {refusal}"
+    return f"unanswered: there were {_MOST_CARDS} cards. The last was “{card.topic}”: {card.question}"
 
 
 class _OneCard(testing.CaseDriver):
