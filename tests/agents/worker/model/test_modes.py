@@ -5,6 +5,7 @@ import pytest
 from agents.exchanges.models import Exchange
 from agents.protocol.history import History
 from agents.testing import CaseDriver
+from approvals.cases.outputs import Fatal, RespondToModel, Success
 from ledger import drafts
 from ledger.models import TrailEntry
 from tests.activities import variants
@@ -173,3 +174,36 @@ def test_steps_stand_when_an_outage_cuts_the_open_loop_short(manual, sales, mode
     driver = CaseDriver.open(sales, "parts")
     assert fates(driver.case)[:2] == [("plan", "applied"), ("human", "applied")]
     assert driver.case.model_calls == 1
+
+
+def listing(monkeypatch, model, sales, output):
+    """Takes a case to its tool, which gives this output, and has the model hand over once it sees the result."""
+
+    def script(request):
+        seen = "results" in clerk.situation_in(request)
+        return clerk.turn(clerk.human("collect")) if seen else clerk.diligent(request)
+
+    monkeypatch.setattr(code, "list_parts", lambda context: output)
+    server = model(script)
+    return CaseDriver.open(sales, "parts").answer(sales), clerk.situation_in(server.requests[-1])
+
+
+@pytest.mark.parametrize(
+    ("output", "shown"),
+    [
+        (
+            Success(text="Some.", details={"n": 2}, notice="Page 1.", truncated=True),
+            {"ok": True, "text": "Some.", "details": {"n": 2}, "notice": "Page 1.", "truncated": True},
+        ),
+        (RespondToModel(code="busy", text="Later."), {"ok": False, "code": "busy", "text": "Later."}),
+    ],
+)
+def test_a_tools_success_or_coded_error_reaches_the_model(manual, sales, model, monkeypatch, output, shown):
+    _, now = listing(monkeypatch, model, sales, output)
+    assert now["results"][0].items() >= shown.items()
+
+
+def test_a_tools_fatal_output_blocks_the_case_and_costs_no_further_call(manual, sales, model, monkeypatch):
+    driver, now = listing(monkeypatch, model, sales, Fatal(text="The disk is gone."))
+    assert (driver.case.status, "results" in now) == ("blocked", False)
+    assert "The disk is gone." in str(driver.case.why)
