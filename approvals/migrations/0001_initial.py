@@ -255,6 +255,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='case',
+            index=models.Index(condition=models.Q(('released', False), ('status', 'finished')), fields=['-opened_at'], name='case_ended'),
+        ),
+        migrations.AddIndex(
+            model_name='case',
             index=models.Index(fields=['-opened_at'], name='case_newest'),
         ),
         migrations.AddIndex(
@@ -289,6 +293,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='card',
             index=models.Index(fields=['-sent_at'], name='card_newest'),
+        ),
+        migrations.AddIndex(
+            model_name='card',
+            index=models.Index(condition=models.Q(('snoozed_until__isnull', False), ('status', 'open')), fields=['assignee', 'snoozed_until'], name='snoozed_cards_of_person'),
         ),
         migrations.AddIndex(
             model_name='card',

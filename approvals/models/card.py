@@ -62,6 +62,11 @@ class Card(Versioned):
         indexes = [
             models.Index(fields=["-sent_at"], name="card_newest"),
             models.Index(
+                fields=["assignee", "snoozed_until"],
+                condition=models.Q(status="open", snoozed_until__isnull=False),
+                name="snoozed_cards_of_person",
+            ),
+            models.Index(
                 fields=["assignee", "sent_at"], condition=models.Q(status="open"), name="open_cards_of_person"
             ),
             models.Index(

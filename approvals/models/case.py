@@ -108,6 +108,9 @@ class Case(Versioned):
         verbose_name = _("case")
         verbose_name_plural = _("cases")
         indexes = [
+            models.Index(
+                fields=["-opened_at"], condition=models.Q(status="finished", released=False), name="case_ended"
+            ),
             models.Index(fields=["-opened_at"], name="case_newest"),
             models.Index(fields=["status", "-opened_at"], name="case_by_status"),
             models.Index(fields=["owner", "-opened_at"], name="case_by_owner"),
