@@ -1,4 +1,4 @@
-# The production shape on one host. docs/settings.md says what goes in `.env`.
+# The production shape on one host. docs/production.md says what goes in `.env`.
 name: countersign
 
 x-worker-settings: &worker-settings
@@ -6,9 +6,20 @@ x-worker-settings: &worker-settings
   COUNTERSIGN_BROKER_URL: redis://redis:6379/0
   COUNTERSIGN_WORKER_TOKEN: ${COUNTERSIGN_WORKER_TOKEN:?set it in .env}
   COUNTERSIGN_COMPANY_NAME: ${COUNTERSIGN_COMPANY_NAME:-}
+  COUNTERSIGN_APPS: ${COUNTERSIGN_APPS:-}
+  COUNTERSIGN_ACTIVITIES: ${COUNTERSIGN_ACTIVITIES:-}
+  COUNTERSIGN_TIME_ZONE: ${COUNTERSIGN_TIME_ZONE:-UTC}
+  COUNTERSIGN_LEASE_SECONDS: ${COUNTERSIGN_LEASE_SECONDS:-}
+  COUNTERSIGN_WORKER_THREADS: ${COUNTERSIGN_WORKER_THREADS:-}
+  COUNTERSIGN_EMAIL_URL: ${COUNTERSIGN_EMAIL_URL:-}
+  COUNTERSIGN_EMAIL_FROM: ${COUNTERSIGN_EMAIL_FROM:-countersign@localhost}
+  COUNTERSIGN_EMAIL_TIMEOUT: ${COUNTERSIGN_EMAIL_TIMEOUT:-}
+  COUNTERSIGN_ROUTINES: ${COUNTERSIGN_ROUTINES:-true}
   COUNTERSIGN_MODEL: ${COUNTERSIGN_MODEL:-}
   COUNTERSIGN_MODEL_KEY: ${COUNTERSIGN_MODEL_KEY:-}
   COUNTERSIGN_MODEL_URL: ${COUNTERSIGN_MODEL_URL:-}
+  COUNTERSIGN_MODEL_MODE: ${COUNTERSIGN_MODEL_MODE:-}
+  COUNTERSIGN_MODEL_TIMEOUT: ${COUNTERSIGN_MODEL_TIMEOUT:-}
 
 x-server: &server
   build: .
@@ -28,6 +39,7 @@ services:
   web:
     <<: *server
     restart: unless-stopped
+    stop_grace_period: 40s
     ports: ["127.0.0.1:8000:8000"]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/readyz')"]
