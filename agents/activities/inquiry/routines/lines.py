@@ -45,7 +45,7 @@ def _ask_file(situation: Situation, item: Item, *, has_lines: bool, again: bool)
         CardField(
             key="file",
             label=msg("BOM file"),
-            hint=msg("xlsx, xls, ods, CSV, text or .eml"),
+            hint=msg("xlsx, xls, ods, CSV, text, zip or .eml"),
             type="file",
             required=False,
         ),
