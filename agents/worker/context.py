@@ -1,6 +1,7 @@
 """What a tool can reach: the situation, the case's files, the overlaid ledger and the activity's contracts."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -22,6 +23,7 @@ class ToolContext:
         self.call_id = call.id
         self.situation = assignment.situation
         self.item = next(item for item in self.situation.items if item.instance == call.instance)
+        self.matched_rules: dict[str, Counter[str]] = {}
 
     def file(self, file_id: str) -> bytes:
         return self._assignment.client.send("GET", self._assignment.path(f"files/{file_id}")).content
@@ -41,7 +43,11 @@ class ToolContext:
         return (record["values"] for record in self._assignment.client.pages(path, query | {"limit": _PAGE}))
 
     def decide(self, decision: str, inputs: Values) -> dmn.DecisionResult:
-        return self._assignment.activity.decide(decision, inputs)
+        """The rules that matched go with the tool's result, for the case page to mark."""
+        result = self._assignment.activity.decide(decision, inputs)
+        for hit in result.trace.tables:
+            self.matched_rules.setdefault(hit.table.name, Counter()).update(map(str, hit.rules))
+        return result
 
     def compose(self, output: str, values: object, data: Any = None) -> outputs.Composed:
         """Compose an output of the catalog. Its providers get `data` as their context."""

@@ -1,6 +1,7 @@
 """Running one tool call."""
 
 import logging
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 
 import pydantic
@@ -38,9 +39,15 @@ def _call(assignment: Assignment, call: Call) -> object:
     spec = assignment.activity.manifest.tools[call.tool]
     if spec.flow:
         return _by_flow(assignment, call, spec)
-    function = assignment.contracts.code(spec.function)
-    context, model = ToolContext(assignment, call), input_model(function)
-    if model is None:
+    context = ToolContext(assignment, call)
+    output = _by_function(assignment.contracts.code(spec.function), context, call)
+    if isinstance(output, Success):
+        return output.model_copy(update={"matched_rules": context.matched_rules})
+    return output
+
+
+def _by_function(function: Callable[..., object], context: ToolContext, call: Call) -> object:
+    if (model := input_model(function)) is None:
         return function(context)
     try:
         given = model.model_validate(call.input)

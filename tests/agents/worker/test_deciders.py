@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 from agents.protocol.actions import Finish, turn
 from agents.testing import CaseDriver
 from approvals.cases import steering
+from approvals.cases.outputs import Success
 from tests.activities import variants
 from tests.activities.parts import code
 
@@ -51,3 +52,13 @@ def test_turns_do_not_grow_with_the_lines_and_queries_only_by_batches(parts, sal
     (few_turns, few_queries), (many_turns, many_queries) = cost("Few", 3), cost("Many", 1000)
     assert many_turns == few_turns
     assert many_queries < few_queries + 100
+
+
+def test_the_rules_that_a_tool_matched_are_kept_with_its_result(db, sales, monkeypatch):
+    def list_parts(context):
+        return Success(text=", ".join(context.decide("Size", {"boards": each}).value for each in (1, 10, 11)))
+
+    variants.publish(size_dmn=variants.table("Size", ["boards"], [("> 9", '"big"'), ("-", '"small"')]))
+    monkeypatch.setattr(code, "list_parts", list_parts)
+    call = CaseDriver.open(sales, "parts").answer(sales).case.calls.first()
+    assert call.output["matched_rules"] == {"Size": {"1": 2, "2": 1}}
