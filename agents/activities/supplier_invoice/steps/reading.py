@@ -64,10 +64,10 @@ def _unreadable(situation: Situation, item: Item, result: Result) -> Turn:
     if answer and answer.at > result.at:
         return page.enter(situation, item, situation.files[-1].id if situation.files else "", result.text)
     hint = msg("Leave this empty to enter the invoice by hand.")
-    field = CardField(key="file", label=msg("The invoice"), type="file", hint=hint, required=False)
+    field = CardField(key="file", label=msg("Another file"), type="file", hint=hint, required=False)
     prompt = msg("No invoice could be read. %(cause)s", cause=result.text)
     basis = [Fact(label=msg("Files"), value=msg("%(list)s", list=[file.name for file in situation.files] or ["–"]))]
-    return turn(result.text, Ask(item=item.id, topic="invoice_unreadable", prompt=prompt, fields=[field], basis=basis))
+    return turn("", Ask(item=item.id, topic="invoice_unreadable", prompt=prompt, fields=[field], basis=basis))
 
 
 def read_invoice(context: ToolContext, choice: Choice) -> Success | RespondToModel:
