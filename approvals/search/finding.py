@@ -1,22 +1,29 @@
-"""Finding cases, in a time that does not grow with their number."""
+"""Finding cases, in a time that does not grow with their number.
 
+A planner cannot tell how many cases begin with a word, and SQLite's knows no counts at all. So each condition is tried
+on its index. If one is rare, its few cases are fetched and sorted. If none is, the newest cases soon fill a page.
+"""
+
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time
-from typing import Literal, TypeAlias, assert_never
+from itertools import chain
+from typing import Any, Literal, TypeAlias, assert_never
 
 from django.contrib.auth.models import User
+from django.db import models
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 from django.utils import timezone
 
+from approvals.accounts.roles import is_agent, is_auditor, teams_of
 from approvals.cases import access
-from approvals.models import Case
+from approvals.models import ActivityVersion, Case
 from approvals.search import terms
 from approvals.search.models import Term
 
 Standing: TypeAlias = Literal["open", "running", "awaiting", "submitted", "blocked", "finished", "released", "ended"]
 
-# A word in fewer cases than this is looked up. Commoner words fill a page sooner by trying the newest cases in turn.
-RARE = 1000
+RARE = 500
 
 
 def cases(
@@ -30,34 +37,57 @@ def cases(
     until: date | None = None,
 ) -> QuerySet[Case]:
     """The cases that this person may see, newest first. Take a page of them; counting them all is slow."""
-    found = access.visible(user)
-    if activity:
-        found = found.filter(activity=activity)
+    conditions = []
     if status:
-        found = found.filter(_standing(status))
+        conditions.append(_standing(status))
     if owner:
-        found = found.filter(owner=None if owner == "nobody" else owner)
+        conditions.append(Q(owner=None if owner == "nobody" else owner))
+    if activity:
+        conditions.append(Q(activity=activity))
     if since:
-        found = found.filter(opened_at__gte=_moment(since, time.min))
+        conditions.append(Q(opened_at__gte=_moment(since, time.min)))
     if until:
-        found = found.filter(opened_at__lte=_moment(until, time.max))
-    return matching(found, text).order_by("-opened_at")
+        conditions.append(Q(opened_at__lte=_moment(until, time.max)))
+
+    found = Case.objects.filter(_has_row(access.visible(user).filter(pk=OuterRef("pk"))))
+    found, is_few = _narrowed(found, text, _holders(user, conditions))
+    return found.filter(*map(_unindexed, conditions) if is_few else conditions).order_by("-opened_at")
 
 
 def matching(found: QuerySet[Case], text: str) -> QuerySet[Case]:
     """Those that hold, for each word of the text, a word that begins with it."""
-    words = terms.sought(text)
+    return _narrowed(found, text, ())[0]
+
+
+def _narrowed(found: QuerySet[Case], text: str, others: Iterable[QuerySet[Any]]) -> tuple[QuerySet[Case], bool]:
+    """The cases with these words, and whether a rare word, or one of the other lists of ids, has named them."""
+    words = sorted(terms.sought(text), key=len, reverse=True)
     if text.strip() and not words:
-        return found.none()
-    for word in sorted(words, key=len, reverse=True):
-        holders = list(_beginning(word).order_by("text").values_list("case", flat=True)[:RARE])
-        if len(holders) < RARE:
-            found = found.filter(pk__in=set(holders))
-            words.remove(word)
-            break
-    # Not EXISTS, which a planner may turn into a join that reads every term with that beginning.
-    probes = (Subquery(_beginning(word).filter(case=OuterRef("pk")).values("case")[:1]) for word in words)
-    return found.filter(*(IsNull(probe, False) for probe in probes))
+        return found.none(), True
+    found = found.filter(*(_has_row(_beginning(word).filter(case=OuterRef("pk"))) for word in words))
+    for ids in chain((_beginning(word).order_by("text").values_list("case", flat=True) for word in words), others):
+        if not ids[RARE:].exists():
+            return found.filter(pk__in=set(ids)), True
+    return found, False
+
+
+def _holders(user: User, conditions: list[Q]) -> Iterator[QuerySet[Any]]:
+    """Lists of ids, each of which holds all the cases that are sought."""
+    # A single condition has an index in the right order, and needs no help.
+    for condition in conditions if len(conditions) > 1 else ():
+        yield Case.objects.filter(condition).values_list("pk", flat=True)
+    if not (user.is_superuser or is_auditor(user) or is_agent(user)):
+        of_teams = list(ActivityVersion.objects.filter(teams__name__in=teams_of(user)).values_list("pk", flat=True))
+        yield Case.objects.filter(Q(owner=user) | Q(version__in=of_teams)).values_list("pk", flat=True)
+
+
+def _has_row(rows: QuerySet[Any]) -> IsNull:
+    # Not EXISTS, which a planner may turn into a join that reads all of the rows.
+    return IsNull(Subquery(rows.values_list(models.Value(1))[:1]), False)
+
+
+def _unindexed(condition: Q) -> models.Case:
+    return models.Case(models.When(condition, then=True), default=False)
 
 
 def _beginning(word: bytes) -> QuerySet[Term]:

@@ -50,6 +50,7 @@ ROWS = [
     post("/language/", PEOPLE, {"language": "en"}, twin="set_preferences"),
     get("/", PEOPLE, twin="list_inbox"),
     get("/inbox/count/", PEOPLE, twin="list_inbox"),
+    get("/inbox/next/", PEOPLE, twin="list_inbox"),
     get("/inbox/reassign/", LEAD, twin="list_people"),
     post("/inbox/reassign/", LEAD, {"leaver": "{owner}", "to": "{colleague}"}, twin="reassign_work"),
     post("/inbox/{acceptance_card}/claim/", APPROVER, twin="assign_card"),

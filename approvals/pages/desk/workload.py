@@ -20,7 +20,8 @@ class Load(NamedTuple):
 
 def of_teams(lead: User, members: QuerySet[User]) -> list[Load]:
     """The members, and anyone who has left the lead's teams but still holds their work."""
-    owned = dict(finding.cases(lead, status="open").order_by().values_list("owner").annotate(Count("pk")))
+    unfinished = finding.cases(lead, status="open").order_by()
+    owned = dict(unfinished.values_list("owner").annotate(Count("pk")))
     cards = Card.objects.filter(status=Card.Status.OPEN, team__in=teams_of(lead)).order_by().values_list("assignee")
     held = {holder: (number, oldest) for holder, number, oldest in cards.annotate(Count("pk"), Min("sent_at"))}
     people = members | User.objects.filter(pk__in=(owned.keys() | held.keys()) - {None})
