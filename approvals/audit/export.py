@@ -4,14 +4,15 @@ import hashlib
 import json
 import re
 import tempfile
-from collections.abc import Iterable
-from typing import IO
+from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.contrib.auth.models import User
 from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import F, QuerySet
 from django.dispatch import Signal
 from django.http import FileResponse
+from django.template.loader import render_to_string
 from django.utils import timezone
 
 from approvals.activities import versions
@@ -23,8 +24,8 @@ from ledger.messages import Message, msg, render
 from ledger.models import Change, TrailEntry
 from ledger.refusals import ForbiddenError
 
-# How the layers above add what they know. Sent with `case`; a receiver returns a file's name and its rows.
-exporting = Signal()
+# Sent with `case`, since models are called a layer above. A receiver returns one dict for each call, with its `model`.
+listing_model_calls = Signal()
 
 FORMAT = 1
 _NOT_IN_A_FILE_NAME = re.compile(r'[<>:"/\\|?*]')
@@ -43,34 +44,53 @@ def response(user: User, case: Case) -> FileResponse:
 
 def _write(file: IO[bytes], case: Case, user: User) -> None:
     entries = TrailEntry.objects.filter(chain=str(case.pk)).order_by("seq")
+    # The case may move on meanwhile, and the summary must name the trail's last line.
+    entries = entries.filter(seq__lte=entries.values_list("seq", flat=True).last() or 0)
     changes = Change.objects.filter(release__draft=case.draft_id).order_by("pk")
-    drafted = case.draft.rows.order_by("position")
+    drafted, cards = case.draft.rows.order_by("position"), list(case.cards.all())
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
         files = [_copy(archive, number, each) for number, each in enumerate(case.documents.all(), 1)]
         for name, text in versions.activity(case.version_id).bundle.files.items():
             archive.writestr(f"activity/{name}", text)
-        trail_fields = ("chain", "seq", "format", "kind", "actor", "at", "data", "hash")
-        _lines(archive, "trail.jsonl", entries.values(*trail_fields).iterator())
-        _lines(archive, "draft.jsonl", drafted.values("address", "key", "values", "base", "origins").iterator())
-        _lines(archive, "released.jsonl", changes.values("address", "key", "before", "after").iterator())
-        for _receiver, (name, rows) in exporting.send(Case, case=case):
-            _lines(archive, name, rows)
-        archive.writestr("approvals.json", _json([_card(card) for card in case.cards.all()], indent=2))
-        about = {"format": FORMAT, "exported_by": user.username, "exported_at": timezone.now()}
-        archive.writestr("case.json", _json(about | _summary(case) | {"files": files}, indent=2))
+        _lines(archive, "trail.jsonl", entries.values("chain", "seq", "format", "kind", "actor", "at", "data", "hash"))
+        _lines(archive, "draft.jsonl", drafted.values("address", "key", "values", "base", "origins"))
+        _lines(archive, "released.jsonl", changes.values("address", "key", "before", "after"))
+        _lines(archive, "calls.jsonl", _calls(case))
+        archive.writestr("approvals.json", _json([_card(card) for card in cards], indent=2))
+        about: Values = {"format": FORMAT, "exported_by": user.username, "exported_at": timezone.now()}
+        about |= _summary(case, entries) | {"files": files}
+        archive.writestr("case.json", _json(about, indent=2))
+        archive.writestr("report.html", render_to_string("audit/report.html", about | {"cards": cards}))
 
 
-def _summary(case: Case) -> Values:
-    entries = TrailEntry.objects.filter(chain=str(case.pk)).order_by("seq")
+def _summary(case: Case, entries: QuerySet[TrailEntry]) -> Values:
     last, release, fault = entries.last(), entries.filter(kind="released").first(), trail.verify(str(case.pk))
-    plain = ("id", "number", "title", "party", "reference", "input", "opened_at", "status", "released", "ports")
-    version = case.version
+    turns = [
+        {name: turn.get(name, "") for name in ("number", "version", "decider", "model", "prompt_hash")}
+        for turn in entries.filter(kind="turn").values_list("data", flat=True)
+    ]
+    model_calls = [call for _receiver, calls in listing_model_calls.send(Case, case=case) for call in calls]
+    plain = (
+        "id",
+        "number",
+        "title",
+        "party",
+        "reference",
+        "figure",
+        "input",
+        "opened_at",
+        "status",
+        "released",
+        "ports",
+    )
+    version, corrections = case.version, case.corrections.filter(released=True)
     return {
         "case": {name: getattr(case, name) for name in plain}
         | {
             "reason": render(case.why),
             "owner": case.owner and case.owner.username,
             "corrects": case.corrects and case.corrects.number,
+            "corrected_by": list(corrections.values_list("number", flat=True)),
             "prepared_by": sorted(User.objects.filter(pk__in=case.preparers).values_list("username", flat=True)),
         },
         "release": release and {"at": release.at, **release.data},
@@ -81,10 +101,9 @@ def _summary(case: Case) -> Values:
             "published_at": version.published_at,
             "edited_in_admin": version.edited,
         },
-        "turns": [
-            {name: turn[name] for name in ("number", "version", "decider", "model", "prompt_hash")}
-            for turn in entries.filter(kind="turn").values_list("data", flat=True)
-        ],
+        "models": sorted({each["model"] for each in (*turns, *model_calls)} - {""}),
+        "turns": turns,
+        "model_calls": model_calls,
         "trail": {
             "entries": last.seq if last else 0,
             "last_hash": last and last.hash,
@@ -92,6 +111,11 @@ def _summary(case: Case) -> Values:
             "fault": fault and str(fault),
         },
     }
+
+
+def _calls(case: Case) -> QuerySet[Any]:
+    plain = ("id", "tool", "input", "state", "output", "requested_at", "finished_at")
+    return case.calls.values(*plain, approved_by=F("outbox__approved_by__username"))
 
 
 def _card(card: Card) -> Values:
@@ -120,9 +144,9 @@ def _copy(archive: ZipFile, number: int, document: Document) -> Values:
     return about | {"path": path, "intact": digest.hexdigest() == document.sha256}
 
 
-def _lines(archive: ZipFile, name: str, rows: Iterable[object]) -> None:
+def _lines(archive: ZipFile, name: str, rows: QuerySet[Any]) -> None:
     with archive.open(name, "w") as target:
-        target.writelines(f"{_json(row)}\n".encode() for row in rows)
+        target.writelines(f"{_json(row)}\n".encode() for row in rows.iterator())
 
 
 def _json(value: object, indent: int | None = None) -> str:

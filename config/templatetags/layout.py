@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 
 from approvals.activities import versions
 from approvals.models import Case
-from ledger.messages import Text, render
+from ledger.messages import Message, Text, render
 
 register = template.Library()
 
@@ -32,9 +32,9 @@ def control(field: forms.BoundField) -> str:
 
 
 @register.filter
-def worded(text: Text) -> str:
+def worded(text: Text | float) -> str:
     """A stored sentence in the reader's language."""
-    return render(text, gettext)
+    return render(text, gettext) if isinstance(text, str | Message) else str(text)
 
 
 @register.filter

@@ -10,6 +10,7 @@ from django.utils import formats, timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext
 
+from approvals.pages.case import wording
 from ledger import stored
 from ledger.columns import Column
 from ledger.dictionary import Table
@@ -80,17 +81,11 @@ def label(column: Column) -> str:
 def text(column: Column, value: Any) -> str:
     if value in (None, "", [], {}):
         return ""
-    if column.kind == "boolean":
-        return gettext("Yes") if value else gettext("No")
     if column.kind == "date":
         return formats.date_format(column.typed(value))
     if column.kind == "datetime":
         return formats.date_format(timezone.localtime(column.typed(value)), "DATETIME_FORMAT")
-    if column.kind == "choice":
-        return render(dict(column.choices).get(value, str(value)), gettext)
-    if column.kind == "json" and isinstance(value, list) and all(isinstance(each, str) for each in value):
-        return ", ".join(value)
-    return str(exported(column, value))
+    return wording.shown(value, column)
 
 
 def exported(column: Column, value: Any) -> object:

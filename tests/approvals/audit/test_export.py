@@ -54,3 +54,23 @@ def test_only_people_who_see_the_case_export_it(sales):
     for user in (member("clerk", "payables"), member("outside", "agents")):
         with pytest.raises(ForbiddenError):
             export.response(user, case)
+
+
+def test_the_report_tells_a_person_who_accepted_what(sales):
+    case = CaseDriver.open(sales, "parts", {"company": "<b>Example"}).answer(sales).answer(sales).case
+    report = exported(case)[0].read("report.html").decode()
+    for text in ("PRT-000001 · &lt;b&gt;Example", "Accepted by</th><td>sales1", "The chain verifies", "None was used"):
+        assert text in report
+
+
+def test_it_names_the_tools_and_the_models_that_were_called(sales):
+    def calls(case, **_):
+        return [{"model": "example:small"}]
+
+    case = CaseDriver.open(sales, "parts").answer(sales).case
+    export.listing_model_calls.connect(calls)
+    archive, about = exported(case)
+    export.listing_model_calls.disconnect(calls)
+    assert about["models"] == ["example:small"]
+    called = [json.loads(line)["tool"] for line in archive.open("calls.jsonl")]
+    assert called == [call.tool for call in case.calls.all()] != []
