@@ -107,24 +107,28 @@ def _party(terms: Terms) -> Party:
 
 def _totals(terms: Terms, groups: list[VatGroup], adjustments: list[Adjustment], amounts: _Amounts) -> Terms:
     """A total that the syntax lets a supplier leave out is worked out from the others."""
-    gross = amounts.get(terms.get("BT-112"), msg("The gross total"))
-    if gross is None:
-        raise values.missing(msg("The gross total"))
     allowances = _sum(each.amount for each in adjustments if not each.is_charge)
     charges = _sum(each.amount for each in adjustments if each.is_charge)
     tax = amounts.get_or(terms.get("BT-110"), msg("The VAT total"), _sum(group.tax for group in groups))
     prepaid = amounts.get_or(terms.get("BT-113"), msg("The prepaid amount"))
     rounding = amounts.get_or(terms.get("BT-114"), msg("The rounding amount"))
+    net = amounts.get(terms.get("BT-109"), msg("The net total"))
+    gross = amounts.get(terms.get("BT-112"), msg("The gross total"))
+    payable = amounts.get(terms.get("BT-115"), msg("The amount payable"))
+    if gross is None:
+        if payable is None:
+            raise values.missing(msg("The gross total"))
+        gross = payable + prepaid - rounding
     return {
         "line_total": amounts.get(terms.get("BT-106"), msg("The line total")),
         "allowances": amounts.get_or(terms.get("BT-107"), msg("The allowance total"), allowances),
         "charges": amounts.get_or(terms.get("BT-108"), msg("The charge total"), charges),
-        "net": amounts.get_or(terms.get("BT-109"), msg("The net total"), gross - tax),
+        "net": gross - tax if net is None else net,
         "tax": tax,
         "gross": gross,
         "prepaid": prepaid,
         "rounding": rounding,
-        "payable": amounts.get_or(terms.get("BT-115"), msg("The amount payable"), gross - prepaid + rounding),
+        "payable": gross - prepaid + rounding if payable is None else payable,
     }
 
 

@@ -16,8 +16,8 @@ def _day(label: Any, *, required: bool = True) -> forms.DateField:
 
 
 class DaysForm(forms.Form):
-    first_day = _day(_("From"), required=False)
-    last_day = _day(_("To"), required=False)
+    first_day = _day(_("First day"), required=False)
+    last_day = _day(_("Last day"), required=False)
 
     def clean(self) -> None:
         if self.days[1] < self.days[0]:

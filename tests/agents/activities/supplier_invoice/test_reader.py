@@ -141,6 +141,11 @@ def test_the_minimum_profile_has_only_totals():
     assert (invoice.lines, invoice.vat_groups, invoice.tax, invoice.discrepancies) == ((), (), 19, ())
 
 
+def test_a_gross_total_that_is_left_out_follows_from_the_amount_payable():
+    invoice = read(cii(GrandTotalAmount=None, TotalPrepaidAmount="19.00", DuePayableAmount="100.00"))
+    assert (invoice.gross, invoice.discrepancies) == (119, ())
+
+
 def test_the_basic_wl_profile_has_vat_groups_and_no_lines():
     invoice = read(cii(lines=""))
     assert (invoice.lines, len(invoice.vat_groups), invoice.discrepancies) == ((), 1, ())
@@ -205,7 +210,7 @@ REFUSED = {
     "nested entities": (with_doctype(NESTED + '<!ENTITY i "x">'), "entities", "entities"),
     "currency": (ubl().replace("EUR", "EU'"), "unknown_currency", "EU'"),
     "no number": (ubl(number=""), "incomplete", "The invoice number"),
-    "no gross": (cii(GrandTotalAmount=None), "incomplete", "The gross total"),
+    "no gross": (cii(GrandTotalAmount=None, DuePayableAmount=None), "incomplete", "The gross total"),
     "comma": (ubl(lines=ubl_line("1,000")), "bad_value", 'line 1 is "1,000"'),
     "not a number": (ubl(PayableAmount="NaN"), "bad_value", "The amount payable"),
     "huge amount": (ubl(PayableAmount="9" * 13), "bad_value", "12 digits"),

@@ -75,6 +75,12 @@ def test_nor_does_adding_a_second_record_for_a_known_supplier(office):
     assert len(case.card.content.policy.seats) == 2
 
 
+def test_a_new_supplier_does_not_resemble_itself_after_a_rejection(office):
+    case = office.prepare(office.open())
+    case.answer(office.approver, verdict="reject", comment="Look again.", items=["read"])
+    assert flags(office.prepare(case)) == ["The supplier is new."]
+
+
 @pytest.mark.parametrize("on_file", ["DE00 2222; de00 1111", "DE00-1111", "DE00.1111", "DE00\u00a01111"])
 def test_an_account_on_file_is_known_however_it_is_grouped(office, on_file):
     office.supplier(bank_accounts=on_file)
