@@ -18,15 +18,15 @@ class Meaning(NamedTuple):
     strength: int
 
 
-_MAKER = "(?:manufacture?r?s?|manufact(?:ue|o)r|manu?f?|mfgr?|mfr|mnf|mf|maker|hersteller|fabricante?)"
+_MAKER = "(?:manufacture?r?s?|manufact(?:ue|o)r|manu?f?|mfgr?|mfr|mfn|mnf|mf|maker|hersteller|fabricante?)"
 _NUMBER = (
-    "(?:(?:parts?|product|item|order|ordering|catalog|cat|model|stock|teile?|artikel|art|bestell)?"
+    "(?:(?:parts?|prt|product|item|order|ordering|catalog|cat|model|stock|teile?|artikel|art|bestell)?"
     "(?:number|num|nummer|no|nr|code|id)|part(?:name)?|pn|pno|ref|reference|sku)"
 )
 _SHOP = "(?:digikey|mouser|farnell|newark|element14|lcsc|jlc|arrow|avnet|reichelt|conrad|tayda|mcmaster|立创)"
 _SELLER = "(?:supplier|vendor|distributor|distrib|dist|seller|source|store|shop|lieferant|fournisseur|供应商)"
 _COUNT = (
-    "(?:quantity|quantities|qty|qnty|qnt|quan|quant|qte|quantite|quantita|cantidad|count|anzahl|menge|stuckzahl"
+    "(?:quantity|quantities|qty|qnty|qtty|qtd|cnt|qnt|quan|quant|qte|quantite|quantita|cantidad|count|anzahl|menge|stuckzahl"
     "|数量|數量|用量|个数|員数|количество|колво|кол)"
 )
 
@@ -65,6 +65,7 @@ _RULES: list[tuple[Topic, int, str]] = [
         PLAIN,
         "q|qt|pcs|pieces|amount|amt|stk|stck|stuck|anz|aantal|antal|ilosc|needed|required|norequired|usage",
     ),
+    ("quantity", PLAIN, "(?:no|number)of(?:parts|pieces|items)|numused|howmany|cant|nb"),
     (
         "mpn",
         EXPLICIT,
@@ -73,13 +74,13 @@ _RULES: list[tuple[Topic, int, str]] = [
     (
         "mpn",
         EXPLICIT,
-        f"{_NUMBER}{_MAKER}|(?:制造商|製造商|厂家|厂商|廠商|原厂|生产商|订货)(?:零件|产品|物料)?(?:[型料][号號]|编号)|型[番名]",
+        f"{_NUMBER}{_MAKER}|(?:制造商|製造商|厂家|厂商|厂牌|廠商|原厂|生产商|订货)(?:零件|产品|物料)?(?:[型料][号號]|编号)|型[番名]|herstellerbezeichnung",
     ),
     ("alternate", PLAIN, f"(?:{_MAKER}{_NUMBER}?|mpn)[2-9]|{_MAKER}[2-9]{_NUMBER}"),
     (
         "manufacturer",
         PLAIN,
-        f"{_MAKER}(?:name)?1?|mfn|brand|make|(?:品牌|厂家|厂商|廠牌|制造商|製造商|生产商|生产厂家)+|メーカー?名?|производитель",
+        f"{_MAKER}(?:name)?1?|brand|make|(?:品牌|厂家|厂商|廠牌|制造商|製造商|生产商|生产厂家)+|メーカー?名?|производитель",
     ),
     (
         "supplier_part",
@@ -93,16 +94,16 @@ _RULES: list[tuple[Topic, int, str]] = [
     ),
     ("supplier", PLAIN, f"{_SELLER}(?:name)?.?"),
     ("mpn", PLAIN, "(?:part|product|teile|artikel|art)(?:number|num|nummer|no|nr|code)s?|pn|料号|零件号|零件编号|品番"),
-    ("mpn", HINT, "model(?:no|number)?|(?:子[项件])?(?:规格|元件|器件|产品|商品|物料)?(?:型号|型號)(?:规格)?"),
+    ("mpn", HINT, "model(?:no|number)?|typenbezeichnung|(?:子[项件])?(?:规格|元件|器件|产品|商品|物料)?(?:型号|型號)(?:规格)?"),
     (
         "designators",
         EXPLICIT,
-        ".*(?:designators?|refdes|位号|位號).*|位置号|定位符|[插贴]件位置|(?:part|schematic|pcb|board)ref(?:erence)?s?",
+        ".*(?:designators?|refdes|位号|位號).*|位置号|定位符|[插贴]件位置|(?:part|component|schematic|pcb|board)ref(?:erence)?s?",
     ),
     (
         "designators",
         PLAIN,
-        "ref(?:erence)?s?(?:no|id)?|referenz(?:en)?|referencias?|bezeichner|identificador|reperes?|标号|部品番号|(?:поз)?обозначение",
+        "ref(?:erence)?s?(?:no|id)?|referenz(?:en)?|referencias?|bezeichner|identificador|reperes?|desig|(?:元件)?标号|部品番号|(?:поз)?обозначение",
     ),
     ("value", PLAIN, "(?:part|component|cmp)?val(?:ue)?s?|wert|valeur|valore?|值|参数值?|数值|元件值|标称值|номинал"),
     ("value", HINT, "comment|designation|identificacion|specs?|specifications?|(?:子[项件])?规格(?:参数)?|規格|注释"),
