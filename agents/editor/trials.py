@@ -86,7 +86,7 @@ def _field(table: dmn.Table, name: str) -> forms.Field:
             return NumberField(label=label, required=False, widget=forms.TextInput({"inputmode": "decimal"}))
         case "boolean":
             choices = [("false", gettext("No")), ("true", gettext("Yes")), ("", gettext("Unknown"))]
-            return forms.NullBooleanField(label=label, widget=forms.Select(choices=choices))
+            return forms.NullBooleanField(label=label, initial="false", widget=forms.Select(choices=choices))
         case _:
             return FeelField(label=label, required=False, help_text=gettext("A FEEL value."))
 

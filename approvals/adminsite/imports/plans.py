@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
+from django.db import models
 
 from approvals.adminsite.imports.headers import Layout
 from approvals.adminsite.imports.targets import Target
-from ledger.dictionary import Values
+from ledger.dictionary import Column, Values
 from ledger.messages import Text, msg
 from ledger.refusals import RefusalError
 from ledger.spreadsheets import Row, column_letter
@@ -21,6 +22,7 @@ MAX_ROWS = 50_000
 _FOOTER = re.compile(r"((grand |sub)?totals?|sum|合计|总计|小计)\b[\W\d]*(rows|records|items)?\W*", re.I)
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 _CELL_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|##+)")
+_CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f\ufffd]")
 _NO_VALUE = frozenset({"-", "–", "—", "n/a", "null", "\\n"})
 
 
@@ -133,9 +135,11 @@ class _Drawing:
                 self._plan.fault(row, name, msg("This is a formula's error. Put the value in its place."))
             elif column.is_string and _ROUNDED.fullmatch(text):
                 self._plan.fault(row, name, msg("The spreadsheet has rounded this. Export the column again as text."))
+            elif _CONTROL.search(text):
+                self._plan.fault(row, name, msg("It holds a character that is not text. Type it again."))
             else:
                 try:
-                    values[name] = self._target.clean(column, unicodedata.normalize("NFC", text))
+                    values[name] = self._target.clean(column, _tidied(column, text))
                 except RefusalError as refusal:
                     self._plan.fault(row, name, refusal.message)
         return values if len(self._plan.faults) == faults else None
@@ -162,8 +166,8 @@ class _Drawing:
             new, old = line.values.get(name), (line.current or {}).get(name)
             if line.current is None and column.required and new is None:
                 yield name, msg("A new record needs its %(field)s. Fill it in.", field=column.label)
-            elif column.is_string and new and old and new != old and old.isdecimal() and old.lstrip("0") == new:
-                yield name, msg("It is %(code)s now, so zeros were lost. Export the column again as text.", code=old)
+            elif column.is_string and old and new != old and old.isdecimal() and new in _as_read(old):
+                yield name, msg("This is %(code)s, read as a number. Export the column again as text.", code=old)
 
     def _find_lookalikes(self) -> None:
         """A key that lost its zeros, or changed its capitals, would make a twin of the record that was meant."""
@@ -181,7 +185,22 @@ class _Drawing:
         self._plan.lines = [line for line in self._plan.lines if line.row.number not in faulty]
 
     def _loose_key(self, values: Values) -> tuple[str, ...]:
-        return tuple(" ".join(str(part).casefold().split()).lstrip("0") for part in self._table.flat_key(values))
+        return tuple(_as_number(" ".join(str(part).casefold().split())) for part in self._table.flat_key(values))
+
+
+def _tidied(column: Column, text: str) -> str:
+    """A line break that wraps a cell is no part of a name."""
+    one_line = isinstance(column.field, models.CharField)
+    return unicodedata.normalize("NFC", re.sub(r"\s*[\t-\r]\s*", " ", text) if one_line else text)
+
+
+def _as_number(code: str) -> str:
+    """What is left of a code that a spreadsheet took for a number."""
+    return code.removesuffix(".0").lstrip("0")
+
+
+def _as_read(code: str) -> tuple[str, str]:
+    return _as_number(code), f"{_as_number(code)}.0"
 
 
 def _cell(row: Row, index: int) -> str:

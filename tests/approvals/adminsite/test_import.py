@@ -77,6 +77,8 @@ def test_every_error_names_its_place_and_nothing_is_imported(admin_client):
     ("row", "remedy"),
     [
         ("420,Bank", "“0420” exists already"),
+        ("420.0,Bank", "“0420” exists already"),
+        ("5,M\ufffdller", "not text"),
         ("1.23457E+11,Bank", "rounded"),
         ("5,#N/A", "formula's error"),
         (",Bank", "cannot be empty"),
@@ -114,6 +116,11 @@ def test_repeats_and_totals_are_skipped_with_a_reason(admin_client):
     ]
     importing.confirm()
     assert companies() == {"A": "1", "Total Energy": "2"}
+
+
+def test_a_line_break_stays_in_an_address_and_not_in_a_name(admin_client):
+    Importing(admin_client, "finance.supplier", 'code,name,address\n1,"Paper \nMill","Dock 1\nHarbour"\n').confirm()
+    assert Supplier.objects.values_list("name", "address").get() == ("Paper Mill", "Dock 1\nHarbour")
 
 
 def test_a_reference_goes_by_key_or_by_code(admin_client):

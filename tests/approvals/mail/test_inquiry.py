@@ -1,0 +1,25 @@
+"""The main use of a mailbox, from the server to the draft."""
+
+from agents import testing
+from approvals.mail import polling
+from approvals.mail.models import Mailbox
+from approvals.models import Case
+from tests.approvals.mail.letters import letter
+
+HEADER = b"Designator,Quantity,MPN\n"
+
+
+def test_a_mail_with_a_bom_becomes_an_inquiry_and_its_reply_joins_it(served, dovecot, sales):
+    testing.publish("agents.activities.inquiry")
+    Mailbox.objects.update(activity="inquiry")
+    first = HEADER + b"J1,1,0470531000\nU1,1,NE555DR\n"
+    dovecot.deliver(served.folder, letter(text="Please quote 250 boards.", files={"bom.csv": first}))
+    polling.poll(Mailbox.objects.get())
+    inquiry = testing.CaseDriver(Case.objects.get()).run()
+    assert [line["mpn"] for line in inquiry.drafted("sales.bom_line")] == ["0470531000", "NE555DR"]
+
+    revised = {"bom-b.csv": first + b"U2,1,LM358DR\n"}
+    dovecot.deliver(served.folder, letter("Re: Request", name="b", files=revised, In_Reply_To="<first@example.org>"))
+    polling.poll(Mailbox.objects.get())
+    assert Case.objects.get().events.get(type="data").keys == {"channel": "mail"}
+    assert "bom-b.csv" in [document.name for document in inquiry.run().case.documents.all()]

@@ -1,0 +1,49 @@
+from playwright.sync_api import expect
+
+from agents import testing
+from approvals.cases import opening
+from ledger.finance.models import Account
+from tests.browser.checks import PHONE, assert_accessible
+
+
+def test_the_checklist_leads_to_an_import_with_a_column_chosen_by_hand(visit, admin_user):
+    testing.publish("agents.activities.supplier_invoice")
+    page = visit(admin_user, "/admin/", viewport=PHONE)
+    assert_accessible(page)
+    page.get_by_role("link", name="Import accounts").click()
+    page.get_by_label("File").set_input_files(
+        {"name": "chart.csv", "mimeType": "text/csv", "buffer": b"SAKNR;Name\n0420;Bank\n"}
+    )
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_text("No column is read as Code")).to_be_visible()
+    assert_accessible(page)
+
+    page.get_by_label("SAKNR").select_option("code")
+    page.get_by_role("button", name="Preview again").click()
+    page.get_by_role("button", name="Import 1 row").click()
+    expect(page.get_by_text("chart.csv is imported")).to_be_visible()
+    assert Account.objects.get().code == "0420"
+
+
+def test_a_rule_is_added_tried_and_published(visit, admin_user):
+    testing.publish("agents.activities.supplier_invoice")
+    page = visit(admin_user, "/admin/approvals/activityversion/tables/")
+    page.get_by_role("link", name="Approvers").click()
+    page.get_by_role("button", name="Add a rule").click()
+    expect(page.get_by_label("Rule 6: People")).to_be_visible()
+    page.get_by_label("Rule 5: Currency").fill('"PLN"')
+    page.get_by_label("Rule 5: People").fill("1")
+    page.get_by_label("Currency", exact=True).fill("PLN")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("row", name="With your changes")).to_contain_text("Rules matched: 5")
+    assert_accessible(page)
+
+    page.get_by_role("button", name="Publish").click()
+    expect(page.get_by_text("Version 2 is published")).to_be_visible()
+
+
+def test_the_dashboard_draws_its_bars_under_the_policy(visit, live, admin_user, parts, sales):
+    live.paused(opening.open_case(sales, "parts"))
+    page = visit(admin_user, "/admin/dashboard/", viewport=PHONE)
+    assert page.get_by_role("row", name="Awaiting").locator("rect").bounding_box()["width"] > 50
+    assert_accessible(page)
