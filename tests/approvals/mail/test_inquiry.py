@@ -4,13 +4,16 @@ from agents import testing
 from approvals.mail import polling
 from approvals.mail.models import Mailbox
 from approvals.models import Case
+from ledger.crm.models import Company
 from tests.approvals.mail.letters import letter
 
 HEADER = b"Designator,Quantity,MPN\n"
 
 
-def test_a_mail_with_a_bom_becomes_an_inquiry_and_its_reply_joins_it(served, dovecot, sales):
+def test_a_mail_with_a_bom_becomes_an_inquiry_and_its_reply_joins_it(served, dovecot):
     testing.publish("agents.activities.inquiry")
+    customer = Company.objects.create(name="Example Fans", domain="example.org")
+    customer.contacts.create(name="Purchasing", email="purchasing@example.org")
     Mailbox.objects.update(activity="inquiry")
     first = HEADER + b"J1,1,0470531000\nU1,1,NE555DR\n"
     dovecot.deliver(served.folder, letter(text="Please quote 250 boards.", files={"bom.csv": first}))
