@@ -14,7 +14,7 @@ class SiteConfig(admin_apps.AdminConfig):
 
 class AdminsiteConfig(AppConfig):
     name = "approvals.adminsite"
-    verbose_name = _("Administration")
+    verbose_name = _("People and access")
 
     def ready(self) -> None:
         from approvals.adminsite import corrections

@@ -36,14 +36,15 @@ class ActivityFilter(admin.SimpleListFilter):
 @admin.register(Case)
 class CaseAdmin(LongList):
     case_path = "pk"
-    list_display = ["number", "party", "title", "status", "released", "owner", "opened_at"]
+    view_on_site = False
+    list_display = ["number", "about", "standing", "owner", "opened_at"]
     list_filter = ["status", ActivityFilter]
     list_select_related = ["owner"]
     ordering = ["-opened_at"]
     search_help_text = _("A number, a party or a reference.")
     fieldsets = [
         (None, {"fields": ["number", "related", "title", "party", "reference", "version", "owner", "corrects"]}),
-        (_("Progress"), {"fields": ["status", "why", "released", "driver", "due_on", "opened_at", "changed_at"]}),
+        (_("Progress"), {"fields": ["standing", "why", "driver", "due_on", "opened_at", "changed_at"]}),
         (_("Usage"), {"fields": ["turns", "model_calls", "input_tokens", "output_tokens", "active_ms", "budget_json"]}),
     ]
     budget_json = as_json("budget", _("budget"))
@@ -53,6 +54,14 @@ class CaseAdmin(LongList):
 
     def matching(self, rows: QuerySet[Case], text: str) -> QuerySet[Case]:
         return finding.matching(rows, text)
+
+    @admin.display(description=_("about"))
+    def about(self, case: Case) -> str:
+        return case.party or case.title
+
+    @admin.display(description=_("status"))
+    def standing(self, case: Case) -> str:
+        return gettext("Released") if case.released else case.get_status_display()
 
     @admin.display(description=_("reason"))
     def why(self, case: Case) -> str:

@@ -9,6 +9,8 @@ from django.contrib.auth.admin import GroupAdmin
 from django.contrib.auth.models import Group, User
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -26,12 +28,19 @@ _ROLES = {
 admin.site.unregister(Group)
 
 
+class MembersWidget(FilteredSelectMultiple):
+    """Its script puts the two lists first in their parent, so they need one that leaves the label out."""
+
+    def render(self, *args: Any, **kwargs: Any) -> SafeString:
+        return format_html('<div class="related-widget-wrapper">{}</div>', super().render(*args, **kwargs))
+
+
 class TeamForm(forms.ModelForm[Team]):
     members = forms.ModelMultipleChoiceField(
         User.objects.order_by("username"),
         label=_("Members"),
         required=False,
-        widget=FilteredSelectMultiple(_("people"), is_stacked=False),
+        widget=MembersWidget(_("people"), is_stacked=False),
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

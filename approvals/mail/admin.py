@@ -67,6 +67,10 @@ class MailboxAdmin(admin.ModelAdmin[Mailbox]):
             (_("Private certificate authority"), {"fields": ["certificate"], "classes": ["collapse"]}),
         ]
 
+    def has_delete_permission(self, request: HttpRequest, obj: Mailbox | None = None) -> bool:
+        """One that has brought mail is made inactive instead."""
+        return super().has_delete_permission(request, obj) and not (obj and obj.mails.exists())
+
     def save_model(self, request: HttpRequest, obj: Mailbox, form: Any, change: bool) -> None:
         obj.error, obj.due_at = "", timezone.now()
         obj.save()
