@@ -23,7 +23,7 @@ def _in_manifest(activity: Activity) -> Iterator[str]:
 
 def _in_decisions(activity: Activity) -> Iterator[str]:
     for name, decisions in activity.decisions.items():
-        yield name
+        yield from (name, decisions.descriptions[name])
         if table := decisions.table(name):
             yield from (column.label for column in table.inputs)
             yield from (column.label for column in table.outputs)

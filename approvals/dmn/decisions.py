@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from approvals.dmn.documents import Document
+from approvals.dmn.documents import Document, text_of
 from approvals.dmn.errors import Diagnostic, DmnParseError, UnknownDecisionError
 from approvals.dmn.graph import Input, Logic, Run, Service, inputs_of
 from approvals.dmn.linking import Linker
@@ -36,6 +36,7 @@ class Decisions:
             for _, element, vertex in reversed(own)
             if (table := table_element(element)) is not None
         }
+        self.descriptions = {vertex.name: text_of(element, "description") for _, element, vertex in reversed(own)}
         self.table_names = tuple(reversed(self._tables))
 
     def inputs(self, name: str) -> tuple[str, ...]:
