@@ -1,6 +1,7 @@
 """A turn as the inspector shows it: what was sent, what came back, and each action's fate."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import assert_never
 
@@ -15,12 +16,18 @@ from ledger.models import TrailEntry
 
 # For a list of turns, which needs no prompt.
 USAGE = Prefetch("exchanges", Exchange.objects.only("lease", "input_tokens", "output_tokens"))
+_JSON = re.compile(r"\A\{.*\}\Z|(?<=<data>)[^<]*(?=</data>)", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Passage:
     label: str
     text: str
+
+    @property
+    def laid_out(self) -> str:
+        """With its JSON indented, whether that is quoted as data or is the whole text."""
+        return _JSON.sub(lambda found: _indented(found[0]), self.text)
 
 
 @dataclass(frozen=True)
@@ -110,6 +117,13 @@ def _action(tried: entries.ActionTried) -> Action:
     fates = {"applied": gettext("Applied"), "refused": gettext("Refused"), "discarded": gettext("Discarded")}
     given = {name: value for name, value in tried.action.items() if name != "kind" and value not in (None, "", [], {})}
     return Action(tried.action["kind"], _pretty(given), fates[tried.fate], render(tried.message, gettext))
+
+
+def _indented(text: str) -> str:
+    try:
+        return _pretty(json.loads(text))
+    except (ValueError, RecursionError):
+        return text
 
 
 def _pretty(value: object) -> str:

@@ -46,7 +46,7 @@ def situation(activity: Activity, now: Situation, long_inputs: list[str]) -> Val
             "items": [_only(item, "id", "state", "light", "required", "reason", "missing") for item in live],
             "other_items": {item.id: str(item.reason) for item in now.items if item.light == "red"},
             "navigation": _only(stored["navigation"], "needs", "overlap", "awaited", "ports"),
-            "gaps": _only(stored["gaps"], "tables", "decisions"),
+            "gaps": _gaps(activity, stored["gaps"]),
             "draft": {address: _drafted(activity, address, table) for address, table in stored["draft"].items()},
             "measures": abridged(now.measures),
             "answers": [_only(each, "card", "item", "topic", "values") for each in stored["answers"][-_LATEST:]],
@@ -93,6 +93,15 @@ def _cut(value: Any, scale: int) -> Any:
 
 def _drafted(activity: Activity, address: str, table: Values) -> Values:
     return _only(table, "rows", "doubtful") | {"sample": [row(activity, address, each) for each in table["sample"]]}
+
+
+def _gaps(activity: Activity, gaps: Values) -> Values:
+    """Each key as the model has to give it in a `write` or a `drop`."""
+    tables = {
+        address: table | {"sample": [gap | {"key": row(activity, address, gap["key"])} for gap in table["sample"]]}
+        for address, table in gaps["tables"].items()
+    }
+    return _only(gaps | {"tables": tables}, "tables", "decisions")
 
 
 def _result(result: Values) -> Values:

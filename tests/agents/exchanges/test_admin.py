@@ -4,6 +4,7 @@ from django.core import serializers
 from django.urls import reverse
 
 from agents import testing
+from agents.exchanges.inspection import Passage
 from agents.exchanges.models import Exchange, Instructions, ModelStatus
 from agents.testing import CaseDriver
 from tests.activities import variants
@@ -31,6 +32,18 @@ def test_the_inspector_shows_what_was_sent_what_came_back_and_each_fate(refused,
     assert "<b>Done" not in page
     assert "<script>My" not in page
     assert "HTTP 401" in admin_client.get(refused[1]).text
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ('Now: <data>["\\u003c"]</data>.', 'Now: <data>[\n  "<"\n]</data>.'),
+        ('{"a":1}', '{\n  "a": 1\n}'),
+        ("{a}", "{a}"),
+    ],
+)
+def test_json_is_laid_out_for_reading(text, shown):
+    assert Passage("", text).laid_out == shown
 
 
 def test_the_key_is_in_no_page_record_or_log(caplog, refused, admin_client):
@@ -76,5 +89,6 @@ def test_the_inspector_needs_the_permission_and_access_to_the_case(refused, clie
 def test_the_switch_is_set_and_cleared_in_admin(refused, admin_client):
     assert admin_client.post(SWITCH, {"stopped": "on"}, follow=True).status_code == 200
     assert ModelStatus.current().stopped
+    assert f'href="{reverse("admin:exchanges_modelstatus_changelist")}"' in admin_client.get("/", follow=True).text
     admin_client.post(SWITCH, {})
     assert (ModelStatus.current().stopped, ModelStatus.current().retry_at) == (False, None)

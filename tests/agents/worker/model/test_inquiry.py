@@ -36,6 +36,7 @@ def test_a_new_customers_mail_with_gaps_takes_at_most_eight_turns(submitted, sal
     assert not TrailEntry.objects.filter(kind="action", data__fate="refused").exists()
     assert server.rejections == []
     assert driver.case.turns <= 8
+    assert '{"key":{"line_no":2},"fields":["mpn"]}' in server.requests[-1].prompt
 
 
 def test_the_prompt_does_not_grow_with_the_bom(submitted, model):
