@@ -1,0 +1,127 @@
+"""The inbox, a new case, search and the records, as staff use them."""
+
+from datetime import timedelta
+
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+from playwright.sync_api import expect
+
+from agents import testing
+from approvals.accounts.roles import Harness
+from approvals.cards import answering
+from approvals.cases import assigning, opening
+from approvals.models import Case
+from ledger import releases
+from ledger.drafts import Row
+from ledger.sales.models import BomLine, Inquiry
+from tests.browser.checks import PHONE, assert_accessible
+from tests.browser.conftest import DESKTOP
+
+LONG = "<img src=x onerror=alert(1)> " + "Unbroken" * 12
+BOM = b'Designator,Quantity,Manufacturer Part Number,Manufacturer\nU1,1,LM358DR,TI\n"R1,R2",2,RC0603FR-0710KL,Yageo\n'
+
+
+def file(name, content=BOM):
+    return {"name": name, "mimeType": "text/csv", "buffer": content}
+
+
+@pytest.fixture
+def inquiries(live):
+    testing.publish("agents.activities.inquiry")
+    releases.upsert("crm.company", [Row({"name": "Example Drives GmbH"}, {})], "test")
+    return testing.member("sales1", "sales")
+
+
+@pytest.fixture
+def lead(live):
+    testing.publish("tests.activities.parts")
+    return testing.member("lead1", "sales", "leads")
+
+
+def test_a_returning_customers_bom_is_released_in_three_clicks(visit, inquiries):
+    page = visit(inquiries, "/cases/new/")
+    page.get_by_label("Drop files here").set_input_files(file("board.csv"))
+
+    page.get_by_label("Company").click()
+    page.keyboard.type("Example Dr")
+    expect(page.locator("datalist option")).to_have_attribute("value", "Example Drives GmbH")
+    page.keyboard.type("ives GmbH")
+    page.get_by_role("button", name="Open the case").click()
+    page.get_by_role("button", name="Accept").click()
+
+    expect(page.locator("#case-header")).to_contain_text("Released")
+    assert sorted(BomLine.objects.values_list("mpn", flat=True)) == ["LM358DR", "RC0603FR-0710KL"]
+
+
+def test_a_pile_of_files_survives_a_mistake_and_opens_a_case_each(visit, inquiries, settings):
+    settings.UPLOAD_LIMIT = 2**20
+    page = visit(inquiries, "/cases/new/", viewport=PHONE)
+    large = file("large.csv", bytes(2**20 + 1))
+    page.get_by_label("Drop files here").set_input_files([file("<b>a.csv"), large, file("b.csv")])
+    refused = page.get_by_role("listitem").filter(has_text="Larger than")
+    expect(refused).to_contain_text("large.csv")
+    refused.get_by_role("button", name="Remove").click()
+    page.get_by_label("Open a case for each file").check()
+
+    # The browser takes this for an address, and the server does not.
+    page.get_by_label("Email").fill("rfq@nowhere")
+    page.get_by_role("button", name="Open the cases").click()
+    expect(page.get_by_label("Email")).to_have_accessible_description("Enter a valid email address.")
+    expect(page.get_by_label("Email")).to_be_focused()
+    assert_accessible(page)
+
+    page.get_by_label("Email").fill("")
+    page.get_by_role("button", name="Open the cases").click()
+    expect(page.locator(".cases-status")).to_have_text(["Awaiting"] * 2)
+    assert sorted(Case.objects.values_list("title", flat=True)) == ["<b>a.csv", "b.csv"]
+
+
+def test_a_card_is_claimed_snoozed_and_found(visit, live, lead):
+    case = live.paused(opening.open_case(Harness(), "parts", title="Gearbox"))
+    page = visit(lead, "/")
+    page.get_by_role("button", name="Claim").click()
+    page.get_by_role("region", name="Waiting for me").get_by_label("More for").click()
+    page.get_by_role("button", name="Snooze until tomorrow").click()
+    expect(page.get_by_role("region", name="Snoozed")).to_contain_text("Gearbox")
+
+    page.get_by_role("link", name="Cases", exact=True).click()
+    search = page.get_by_label("Search", exact=True)
+    search.press_sequentially("gearx")
+    expect(page.get_by_text("No case matches")).to_be_visible()
+    search.press("Backspace")
+    expect(page.get_by_role("link", name=case.number)).to_be_visible()
+    expect(search).to_be_focused()
+    assert "q=gear&" in page.url
+
+
+def test_every_page_is_accessible_at_both_widths(visit, live, lead):
+    def opened(actor=lead):
+        return live.paused(opening.open_case(actor, "parts", title=LONG, given={"company": LONG}))
+
+    released = opened()
+    answering.answer(released.cards.get(status="open"), lead, {}, [])
+    acceptance = live.paused(released).cards.get(status="open")
+    answering.answer(acceptance, lead, {"verdict": "accept", "digest": acceptance.content.digest}, [])
+    card = opened(Harness()).cards.get()
+    assigning.snooze(opened().cards.get(), lead, timezone.now() + timedelta(days=1))
+    Case.objects.filter(pk=opened().pk).update(status="blocked", block="budget", reason=LONG)
+    Case.objects.update(due_on=timezone.localdate() - timedelta(days=1), figure="1,234,567.89 EUR")
+
+    page = visit(lead)
+    for path in (
+        "/",
+        reverse("reassign"),
+        reverse("inbox_hand_over", args=[card.pk]),
+        reverse("cases"),
+        reverse("open_case", args=["parts"]),
+        reverse("correct_case", args=[released.pk]),
+        reverse("records"),
+        reverse("table", args=["sales.inquiry"], query={"sort": "-company"}),
+        reverse("record", args=["sales.inquiry", Inquiry.objects.get().pk]),
+    ):
+        assert page.goto(path).ok, path
+        for size in (DESKTOP, PHONE):
+            page.set_viewport_size(size)
+            assert_accessible(page)
+    assert_accessible(visit(testing.member("auditor", "auditors"), reverse("new_case")))
