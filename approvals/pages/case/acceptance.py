@@ -77,7 +77,12 @@ def _numbered(work: Reading) -> list[tuple[int, cmmn.Item]]:
 
 def _head(tables: list[changes.TableChanges]) -> changes.TableChanges | None:
     """The record that most of the other tables belong to."""
-    owned = Counter(column.target for each in tables if each.count.rows > 1 for column in each.table.key_columns)
+    owned = Counter(column.target for each in tables if _is_list(each) for column in each.table.key_columns)
     referred = Counter(column.target for each in tables for column in each.table.columns.values())
     singles = [each for each in tables if each.count.rows == 1]
     return max(singles, key=lambda each: (owned[each.table.address], referred[each.table.address]), default=None)
+
+
+def _is_list(table: changes.TableChanges) -> bool:
+    """Numbered rows are a list, even while there is only one."""
+    return table.count.rows > 1 or any(column.kind == "integer" for column in table.table.key_columns)

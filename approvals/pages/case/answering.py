@@ -65,6 +65,8 @@ def answer(request: HttpRequest, card_id: UUID) -> HttpResponse:
 def assign(request: HttpRequest, card_id: UUID) -> HttpResponse:
     work, card = exchange.card_of(request, card_id)
     name = request.POST.get("to", "")
+    if "\0" in name:
+        raise BadRequest
     assigning.assign_card(card, work.user, get_object_or_404(User, username=name) if name else None)
     return exchange.done(request, work.case)
 

@@ -1,5 +1,6 @@
 """What every view of a case shares: finding it for the signed-in person, and replying to htmx or to a plain form."""
 
+from functools import cached_property
 from http import HTTPStatus
 from typing import Any, NamedTuple, cast
 from uuid import UUID
@@ -39,6 +40,15 @@ class Reading(Casework):
         self.owns = case.owner_id == user.pk
         self.may_edit = self.works_on and not case.finished
         self.may_steer = self.may_edit and not case.submission
+
+    @cached_property
+    def passed_over(self) -> set[str]:
+        """The items that the plan ended before they were ever due: the branches that this case did not take."""
+        ended = {item for item, states in self.runtime.states().items() if set(states) == {"terminated"}}
+        if not ended or (self.case.finished and not self.case.released):
+            return set()
+        steps = TrailEntry.objects.filter(chain=str(self.case.pk), kind="plan").values_list("data__moves", flat=True)
+        return ended - {move["item"] for moves in steps for move in moves if move["state"] in ("enabled", "active")}
 
 
 def reading(request: HttpRequest, case_id: UUID) -> Reading:

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from django_htmx.http import replace_url
 
 from approvals.activities import extensions
+from approvals.cards.bodies import AskBody
 from approvals.cases import lights, navigation
 from approvals.cases.standing import Progress
 from approvals.models import Card, Case
@@ -53,6 +54,7 @@ def whole(
         "ways": offered,
         "ways_out": ways.out_of_block(work, offered),
         "cards": shown,
+        "my_turn": bool(refused_card) or any(each["can_answer"] for each in shown),
         "notices": notices.standing(work),
         "awaited": [] if shown or case.status != Case.Status.AWAITING else _awaited(work),
         "conflicts": conflicts.present(work) if case.block == Case.Block.CONFLICT and not case.finished else None,
@@ -90,7 +92,8 @@ def _panel(work: Reading, query: QueryDict) -> dict[str, Any]:
 
 def _fitting(work: Reading) -> str | None:
     """Until the person picks a panel, it is the one that goes with what they are asked, or else the agent's choice."""
-    if documents.beside_card(work):
+    previews = (isinstance(card.content, AskBody) and card.content.preview for card in work.open_cards)
+    if documents.beside_card(work) or any(previews):
         return "documents"
     if work.case.submission or work.case.released or any(card.kind == Card.Kind.EXECUTION for card in work.open_cards):
         return "draft"

@@ -64,6 +64,7 @@ def redoable(work: Reading) -> list[cmmn.Item]:
         for item in work.activity.plan.items.values()
         if item.is_work
         and item.kind != "stage"
+        and item.id not in work.passed_over
         and {"completed", "disabled", "terminated"} & {*states.get(item.id, ())}
     ]
 
@@ -71,7 +72,7 @@ def redoable(work: Reading) -> list[cmmn.Item]:
 def _ranks(work: Reading, stage: str, by_item: dict[str, list[ItemStanding]]) -> list[list[Node]]:
     """A stage's items in rows. Each is below those that it waits for, and what may be planned comes last."""
     model = work.activity.plan
-    items = model.children(stage)
+    items = [item for item in model.children(stage) if item.id not in work.passed_over]
     depth: dict[str, int] = {}
 
     def depth_of(item: cmmn.Item) -> int:
@@ -108,7 +109,7 @@ def _node(work: Reading, item: cmmn.Item, by_item: dict[str, list[ItemStanding]]
         state=_NOT_NEEDED if work.case.finished and not instances else _STATES[state],
         tone=tone,
         reason=standing.reason if standing and tone in ("amber", "red") and standing.reason != _STATES[state] else "",
-        required=bool(standing and standing.required),
+        required=bool(standing and standing.required) and tone not in ("done", "idle"),
         runs=len(instances),
         steps=[(step, label) for step, label in STEP_LABELS.items() if any(_allows(work, each, step) for each in own)],
         may_redo=work.may_steer and state == "completed" and item in redoable(work),

@@ -41,7 +41,8 @@ def row(request: HttpRequest, case_id: UUID, row_id: int) -> HttpResponse:
             refused = Refused(request.POST, refusal)
     drawn = controls.draw(editable if work.may_edit else [], "row", refused)
     by_key = {each.key: each for each in controls.with_references(work, drawn, table.columns, seen.values)}
-    chosen = next((cell for cell in seen.cells if cell.column.name == request.GET.get("cell")), None)
+    wanted = request.GET.get("cell") or next(iter(drafted.gaps), None)
+    chosen = next((cell for cell in seen.cells if cell.column.name == wanted), None)
     context = {
         "work": work,
         "table": table,
@@ -73,7 +74,7 @@ def suggestions(request: HttpRequest, case_id: UUID, address: str) -> HttpRespon
     """The options of a reference's `<datalist>`."""
     work = exchange.reading(request, case_id)
     access.require_table_of_case(work.case, address)
-    table = dictionary.table(address)
+    table = access.require_table(work.user, address)
     caption = cells.caption_column(table)
     where = {"active": True} if "active" in table.columns else {}
     found = overlay.read(work.case.draft, address, where=where, search=request.GET.get("q", ""), limit=_SUGGESTIONS)

@@ -79,6 +79,7 @@ def test_several_approvers_see_who_has_accepted_and_cannot_edit(db, sales):
     screen = screen.press("Accept")
 
     assert (screen.buttons(), BomLine.objects.count()) == ([], 0)
+    assert "Next in my inbox" in screen.text("standing")
     screen = Screen.of(second, driver)
     assert "approver1 has accepted for team approvers" in screen.text("cards")
     screen.press("Accept and release")

@@ -199,7 +199,7 @@ def test_a_card_is_handed_over_put_back_claimed_and_snoozed(sales):
         ("card_answer", {}, 400),
         ("card_snooze", {"days": "9999999999"}, 400),
         ("card_assign", {"to": "nobody"}, 404),
-        ("card_assign", {"to": "a\0b"}, 404),
+        ("card_assign", {"to": "a\0b"}, 400),
     ],
 )
 def test_a_malformed_post_changes_nothing(sales, name, data, status):
