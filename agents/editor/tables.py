@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.forms.utils import pretty_name
 from django.utils.translation import gettext
 
 from agents.publishing import publisher
@@ -37,6 +38,10 @@ class Published:
         """What a trial evaluates: the table's own decision or, for a knowledge model's, the first in its file."""
         names = self.decisions.names
         return self.table.name if self.table.name in names else next(iter(names), "")
+
+    @property
+    def title(self) -> str:
+        return pretty_name(gettext(self.table.name)) if "_" in self.table.name else gettext(self.table.name)
 
     @property
     def description(self) -> str:

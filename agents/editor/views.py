@@ -115,4 +115,4 @@ def _page(
         "may_publish": pages.user_of(request).has_perm(PUBLISH),
         "longest": grid.MAX_CELL,
     }
-    return pages.show(request, "admin/editor/table.html", gettext(table.name), context | more)
+    return pages.show(request, "admin/editor/table.html", base.title, context | more)

@@ -108,7 +108,7 @@ class ChangeAdmin(LongList):
 
 @admin.register(TrailEntry)
 class TrailAdmin(LongList):
-    list_display = ["at", "of_case", "seq", "kind", "actor", "gist"]
+    list_display = ["at", "of_case", "kind", "actor", "gist"]
     list_filter = [ChainFilter]
     fields = ["at", "of_case", "seq", "kind", "actor", "data_json", "hash"]
     data_json = as_json("data", _("Data"))

@@ -39,7 +39,7 @@ class CappedPaginator(Paginator):  # type: ignore[type-arg]
 
 
 class LongList(ReadOnlyAdmin):
-    """Rows that belong to a case, shown only to those who may see it. Every search and order has an index."""
+    """Rows that belong to a case, shown only to those who may see it."""
 
     case_path: ClassVar[str] = "case"
     paginator = CappedPaginator

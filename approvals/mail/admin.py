@@ -60,10 +60,11 @@ class MailboxAdmin(admin.ModelAdmin[Mailbox]):
     def get_fieldsets(self, request: HttpRequest, obj: Mailbox | None = None) -> Any:
         secret = ["secret"] if obj is None or self.has_change_permission(request, obj) else []
         server = ["host", "security", "port", "username", *secret, "folder"]
+        health = self.readonly_fields if obj else []
         advice = _("Saving tests the connection. The folder is only read: no mail is moved, flagged or deleted.")
         return [
-            (None, {"fields": ["name", "activity", "opens_cases", "since", "active"]}),
-            (_("IMAP server"), {"fields": [*server, *(self.readonly_fields if obj else [])], "description": advice}),
+            (None, {"fields": ["name", "activity", "opens_cases", "since", "active", *health]}),
+            (_("IMAP server"), {"fields": server, "description": advice}),
             (_("Private certificate authority"), {"fields": ["certificate"], "classes": ["collapse"]}),
         ]
 

@@ -7,6 +7,7 @@ from functools import partial
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.db.models import UniqueConstraint
 from django.utils import timezone
 
 from approvals.adminsite.imports import plans
@@ -15,7 +16,8 @@ from approvals.adminsite.imports.plans import Fault, Plan
 from approvals.adminsite.imports.targets import LedgerTarget, Target, Welcome
 from approvals.adminsite.models import Upload
 from ledger import releases, spreadsheets, trail
-from ledger.messages import Message, msg
+from ledger.columns import untranslated
+from ledger.messages import Message, Text, msg
 from ledger.refusals import RefusalError, StaleError
 from ledger.rows import named
 
@@ -84,6 +86,14 @@ def _rehearsal_finds_fault(target: Target, plan: Plan, user: User) -> bool:
             return False
         plan.lines.remove(line)
         remedy = fault if isinstance(fault := about.get("fault"), Message) else refusal.message
-        plan.fault(line.row, next(iter(refusal.fields), target.table.key[-1]), remedy)
+        plan.fault(line.row, next(iter(refusal.fields), _constrained(target, remedy)), remedy)
         return True
     return False
+
+
+def _constrained(target: Target, fault: Text) -> str:
+    """The field of the unique constraint that words its violation so. Failing that, the key names the row."""
+    for constraint in target.meta.constraints:
+        if isinstance(constraint, UniqueConstraint) and fault == untranslated(constraint.violation_error_message):
+            return (constraint.fields or target.table.key)[-1]
+    return target.table.key[-1]

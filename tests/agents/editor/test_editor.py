@@ -158,7 +158,7 @@ def test_a_colleagues_change_is_not_overwritten_unseen(admin_client):
 
 def test_a_table_that_collects_is_tried_with_inputs_of_every_kind(admin_client):
     testing.publish("agents.activities.inquiry")
-    assert "line_gaps" in admin_client.get(reverse("admin:decision_tables")).text
+    assert "Line gaps" in admin_client.get(reverse("admin:decision_tables")).text
     editing = Editing(admin_client, "line_gaps", "inquiry").press("try", input0="true", input1="false", input4="false")
     assert editing.page.context["trial"].edited == ('["quantity", "mpn"]', [1, 2], [])
 

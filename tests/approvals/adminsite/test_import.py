@@ -102,7 +102,7 @@ def test_a_code_that_lost_its_zeros_does_not_replace_the_one_on_record(admin_cli
 def test_the_tables_own_rules_are_rehearsed_and_name_each_row(admin_client):
     Company.objects.create(name="Old", code="1")
     faults = Importing(admin_client, "crm.company", "name,code\nA,1\nB,2\nC,2\n").faults
-    assert [fault[0] for fault in faults] == [2, 4]
+    assert [fault[:3] for fault in faults] == [(2, "B (code)", "1"), (4, "B (code)", "2")]
     assert "Another company has this ERP code" in faults[0][3]
     assert companies() == {"Old": "1"}
 
