@@ -14,6 +14,7 @@ from django.views.decorators.http import require_safe
 
 from approvals.accounts.roles import is_auditor, teams_of
 from approvals.audit import export as audit
+from approvals.cases import access
 from approvals.models import Case
 from approvals.pages.desk import visitors
 from approvals.pages.desk.days import DayRangeForm
@@ -47,7 +48,7 @@ class CaseFilter(DayRangeForm):
         super().__init__(data)
         self._user = user
         self._owners = {str(each.pk): each for each in _owners(user)}
-        activities = [(each.manifest.name, gettext(each.manifest.label)) for each in visitors.activities(user)]
+        activities = [(each.manifest.name, gettext(each.manifest.label)) for each in access.activities(user)]
         owners = [(key, visitors.name_of(each)) for key, each in self._owners.items()]
         self.fields["activity"].choices = [("", _("Any activity")), *activities]  # type: ignore[attr-defined]
         self.fields["owner"].choices = [("", _("Anyone")), ("me", _("Me")), ("nobody", _("Unclaimed")), *owners]  # type: ignore[attr-defined]
@@ -81,5 +82,5 @@ def _owners(user: User) -> QuerySet[User]:
     """Those who prepare the cases that this person sees."""
     if user.is_superuser or is_auditor(user):
         return User.objects.filter(Exists(Case.objects.filter(owner=OuterRef("pk")))).order_by("username")
-    teams = {each.manifest.team for each in visitors.activities(user) if each.manifest.teams & teams_of(user)}
+    teams = {each.manifest.team for each in access.activities(user) if each.manifest.teams & teams_of(user)}
     return visitors.members(teams).order_by("username")

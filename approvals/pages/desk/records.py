@@ -56,7 +56,7 @@ def table(request: HttpRequest, address: str) -> HttpResponse:
     readable = access.readable_tables(user)
     shown = _among(readable, address)
     form, (rows, parent) = browsing.RowFilter(request.GET, shown), _chosen(request, shown, readable)
-    lines = cells.lines(shown, form.narrow(rows)[pager.window], _listed(shown, visitors.activities(user)), readable)
+    lines = cells.lines(shown, form.narrow(rows)[pager.window], _listed(shown, access.activities(user)), readable)
     page = pager.page(cells.without_blank_columns(lines))
     context = {"table": _listing(shown), "address": address, "form": form, "page": page}
     return render(request, "desk/table.html", context | parent)
@@ -90,7 +90,7 @@ def record(request: HttpRequest, address: str, pk: str) -> HttpResponse:
     context = {
         "table": _listing(shown),
         "line": _line(shown, key, list(shown.columns.values()), readable),
-        "related": list(_related(shown, key, readable, visitors.activities(user))),
+        "related": list(_related(shown, key, readable, access.activities(user))),
         "history": history,
         "to_correct": next((step.case for step in history.items if _may_correct(user, step)), None),
     }

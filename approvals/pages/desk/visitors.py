@@ -10,7 +10,6 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from approvals.accounts.roles import AGENTS, AUDITORS, LEADS, teams_of
-from approvals.activities import versions
 from approvals.activities.activity import Activity
 from approvals.cases import access
 from approvals.models import Card, Case
@@ -29,15 +28,8 @@ def card_of(request: HttpRequest, card_id: UUID) -> Card:
     return get_object_or_404(Card.objects.select_related("case"), pk=card_id, case__in=access.visible(user_of(request)))
 
 
-def activities(user: User) -> list[Activity]:
-    """The newest version of each. Like a person's teams, they are read once for each request."""
-    if "_activities" not in vars(user):
-        vars(user)["_activities"] = [versions.activity(version.pk) for version in versions.current()]
-    return cast(list[Activity], vars(user)["_activities"])
-
-
 def openable(user: User) -> list[Activity]:
-    return [each for each in activities(user) if each.manifest.team in teams_of(user)]
+    return [each for each in access.activities(user) if each.manifest.team in teams_of(user)]
 
 
 def members(teams: Iterable[str]) -> QuerySet[User]:
