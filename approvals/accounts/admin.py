@@ -28,6 +28,12 @@ class ProfileInline(admin.StackedInline[Profile, User]):
 class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     inlines = [ProfileInline]
     list_display = ["username", "first_name", "last_name", "email", "teams", "is_active", "is_staff"]
+    add_fieldsets = [(None, {"fields": ["username", "email", "groups", "usable_password", "password1", "password2"]})]
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "groups":
+            kwargs |= {"label": _("Teams"), "help_text": _("A person sees the cases of their teams.")}
+        return super().formfield_for_manytomany(db_field, request, **kwargs)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return super().get_queryset(request).prefetch_related("groups")

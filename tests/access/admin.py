@@ -1,11 +1,12 @@
 """Who may use each page of admin."""
 
-from tests.access.rows import ADMIN, AUDITOR, EVERYONE, NOBODY, PEOPLE, STAFF, get, post
+from tests.access.rows import ADMIN, AUDITOR, NOBODY, PEOPLE, STAFF, get, post
 
-INSIDE = STAFF | AUDITOR | ADMIN
+READERS = AUDITOR | ADMIN
+INSIDE = READERS | STAFF
 
 
-def model(label, *, view=ADMIN, listing=None, add=NOBODY, change=NOBODY, delete=NOBODY):
+def model(label, *, view=READERS, listing=None, add=NOBODY, change=NOBODY, delete=NOBODY):
     """The stock pages of a model. Django checks the permission before it reads a form, so the forms go empty."""
     root = f"/admin/{label.replace('.', '/')}/"
     one = f"{root}{{{label.replace('.', '_')}}}/"
@@ -26,22 +27,37 @@ def either(path, who):
 
 ROWS = [
     *either("/admin/", INSIDE),
-    *either("/admin/login/", EVERYONE),
+    *either("/admin/login/", INSIDE),
     post("/admin/logout/", PEOPLE, inert=True),
     *either("/admin/password_change/", INSIDE),
     get("/admin/password_change/done/", INSIDE),
     get("/admin/jsi18n/", INSIDE),
-    *either("/admin/crm/", ADMIN),
+    *either("/admin/crm/", READERS),
     *either("/admin/nothing/", NOBODY),
     *either("/admin/r/0/0/", NOBODY),
-    get("/admin/autocomplete/?app_label=crm&model_name=contact&field_name=company", ADMIN),
+    get("/admin/autocomplete/?app_label=crm&model_name=contact&field_name=company", READERS),
+    get("/admin/dashboard/", READERS),
+    *either("/admin/import/", ADMIN),
+    *either("/admin/import/{upload}/", ADMIN),
+    get("/admin/import/staff/template/?filled", ADMIN),
     # Accounts and integration
     *model("auth.user", add=ADMIN, change=ADMIN, delete=ADMIN),
     *either("/admin/auth/user/{owner}/password/", ADMIN),
-    *model("auth.group", add=ADMIN, change=ADMIN, delete=ADMIN),
+    *model("adminsite.team", add=ADMIN, change=ADMIN),  # this one is a role, which cannot be deleted
     *model("accounts.token", add=ADMIN),
-    *model("webhooks.endpoint", add=ADMIN, change=ADMIN, delete=ADMIN),
-    *model("webhooks.delivery"),
+    *model("webhooks.endpoint", view=ADMIN, add=ADMIN, change=ADMIN, delete=ADMIN),
+    *model("webhooks.delivery", view=ADMIN),
+    *model("mail.mailbox", add=ADMIN, change=ADMIN, delete=ADMIN),
+    *model("mail.mail"),
+    *model("mail.recipient"),
+    # Activities and cases
+    *model("approvals.activityversion"),
+    get("/admin/approvals/activityversion/tables/", READERS),
+    *either("/admin/approvals/activityversion/tables/supplier_invoice/Approvers/", READERS),
+    *model("approvals.activitybudget", add=ADMIN, change=ADMIN, delete=ADMIN),
+    *model("approvals.case"),
+    *model("approvals.card"),
+    *model("approvals.outboxcall"),
     # Master data
     *model("crm.company", add=ADMIN, change=ADMIN),
     *model("crm.contact", add=ADMIN, change=ADMIN),
@@ -58,12 +74,11 @@ ROWS = [
     *model("finance.vatgroup"),
     *model("finance.journalentry"),
     *model("finance.journalline"),
-    *model("ledger.draft"),
     *model("ledger.draftrow"),
     *model("ledger.release"),
     *model("ledger.change"),
     *model("ledger.trailentry"),
     # The language model
-    *model("exchanges.inspectedturn", change=ADMIN),  # a POST only shows the page
+    *model("exchanges.inspectedturn", change=READERS),  # a POST only shows the page
     *model("exchanges.modelstatus", listing=INSIDE, change=ADMIN),  # the list only redirects
 ]

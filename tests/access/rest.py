@@ -73,6 +73,7 @@ ROWS = [
     post("/api/v1/cards/{entry_card}/answer/", OWNER, {"values": {}}),
     post("/api/v1/cards/{acceptance_card}/answer/", APPROVER, {"verdict": "accept", "digest": "{digest}"}),
     post("/api/v1/cards/{acceptance_card}/answer/", APPROVER, {"verdict": "reject", "comment": "No."}),
+    post("/api/v1/cards/{approval_card}/answer/", OWNER, {"verdict": "approve"}),
     post("/api/v1/cards/{entry_card}/assign/", OWNER | LEAD, {"to": "colleague"}),
     post("/api/v1/cards/{acceptance_card}/assign/", APPROVER | LEAD, {"to": "approver"}),
     post("/api/v1/cards/{entry_card}/snooze/", OWNER, {"until": "2100-01-01T00:00:00Z"}),

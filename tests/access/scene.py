@@ -20,12 +20,15 @@ from agents.testing import CaseDriver, member
 from agents.turns import leases, posts
 from approvals.accounts.models import Scope, Token
 from approvals.accounts.roles import Harness
+from approvals.adminsite.imports import catalogue, uploads
 from approvals.cards.answers import RowPatch
 from approvals.cases import editing, opening
 from approvals.mail import intake
+from approvals.mail.models import Recipient
+from approvals.models import ActivityBudget
 from approvals.pages.case import conflicts, exchange
 from approvals.webhooks import outbox
-from approvals.webhooks.models import Delivery, Endpoint
+from approvals.webhooks.models import Endpoint
 from ledger import releases
 from ledger.crm.models import Company
 from ledger.drafts import Row
@@ -73,7 +76,7 @@ def build():
     # A token's first use is a write, and would count as the request's effect.
     Token.objects.update(used_at=timezone.now())
     _publish()
-    parts = (_cases, _turns, _activities, _mail_and_webhooks)
+    parts = (_cases, _turns, _calls, _activities, _administration)
     values = {name: value for part in parts for name, value in part(users).items()}
     # Admin's pages name a record of their own model, as `{crm_company}`.
     for model in admin.site._registry:
@@ -84,7 +87,7 @@ def build():
 
 def _users():
     users = {role: member(role, *teams) for role, teams in _TEAMS.items()} | {"agent": member("outside", "agents")}
-    User.objects.filter(username__in=["staff", "auditor", "admin"]).update(is_staff=True)
+    User.objects.filter(username__in=["staff", "admin"]).update(is_staff=True)
     User.objects.filter(username="admin").update(is_superuser=True)
     return {role: variants.fresh(user) for role, user in users.items()}
 
@@ -156,6 +159,15 @@ def _turns(users):
     }
 
 
+def _calls(users):
+    send = {"kind": "tool", "item": "notify", "tool": "send", "input": {"text": "Hello"}}
+    waiting, approved = (variants.Agent(users["owner"]) for _ in range(2))
+    for each in (waiting, approved):
+        each.does({"kind": "plan", "item": "notify"}, {"kind": "start", "item": "notify"}, send)
+    approved.answer(users["owner"])
+    return {"approval_card": waiting.card.pk}
+
+
 def _activities(users):
     owner = users["owner"]
 
@@ -180,9 +192,13 @@ def _activities(users):
     }
 
 
-def _mail_and_webhooks(users):
+def _administration(users):
     mail = intake.receive(letters.mailbox(), letters.letter(f"Re: {SECRET}", SECRET))
     # Paused, so nothing is ever sent.
     hook = Endpoint.objects.create(name=SECRET, url="http://127.0.0.1/unused", allow_private=True, paused=True)
     outbox.send_test(hook)
-    return {"mail": mail.pk, "webhook": hook.pk, "delivery": Delivery.objects.get().pk}
+    Recipient.objects.get_or_create(user=users["owner"])
+    ActivityBudget.objects.create(activity="tickets")
+    companies = catalogue.open_to(users["admin"])["crm.company"]
+    upload = uploads.keep(users["admin"], companies, "companies.csv", f"Company name\n{SECRET}".encode())
+    return {"mail": mail.pk, "upload": upload.pk}

@@ -46,8 +46,9 @@ class Visit:
     def turned_away(self):
         doors = (reverse("sign_in") + "?next=", reverse("admin:login") + "?next=")
         to, path = self.reply.get("Location", ""), self.reply.request["PATH_INFO"]
-        # Admin leads to its index from a record that is not there for this person.
+        # Admin leads back from a record or an upload that is not there for this person.
         hidden = to == reverse("admin:index") and path.endswith(("/history/", "/change/", "/delete/"))
+        hidden |= to == reverse("admin:import")
         return self.status in (401, 403, 404) or to.startswith(doors) or hidden
 
     def got_through(self, row):

@@ -3,7 +3,7 @@ from datetime import timedelta
 from io import StringIO
 
 import pytest
-from django.contrib.auth.models import Permission, User
+from django.contrib.auth.models import Group, Permission, User
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
@@ -129,6 +129,14 @@ def test_issuing_a_token_takes_the_right_to_change_users(client):
     staff.user_permissions.add(Permission.objects.get(codename="add_token"))
     client.force_login(staff)
     assert client.post("/admin/accounts/token/add/", {"user": staff.pk, "scopes": ["read"]}).status_code == 403
+
+
+def test_a_person_is_added_with_their_teams_in_one_step(admin_client):
+    team = Group.objects.get(name="leads")
+    inline = {"profile-TOTAL_FORMS": "0", "profile-INITIAL_FORMS": "0"}
+    form = {"username": "head", "email": "head@example.com", "groups": [team.pk], "usable_password": "false"}
+    assert admin_client.post("/admin/auth/user/add/", form | inline).status_code == 302
+    assert team.user_set.get().email == "head@example.com"
 
 
 def test_no_person_takes_the_workers_name(admin_client):
