@@ -9,6 +9,8 @@ import psutil
 from tests.cluster.installation import Installation
 from tests.cluster.servers import Postgres, Redis
 
+MEGABYTE = 1024 * 1024
+
 
 @dataclass(frozen=True)
 class Figure:

@@ -1,5 +1,8 @@
 """The BOM lines that both sides of a comparison write."""
 
+import csv
+import io
+
 LINES = 50
 PER_TURN = 10
 
@@ -16,3 +19,10 @@ def line(number):
 
 def next_lines(done):
     return [line(number) for number in range(done + 1, done + PER_TURN + 1)]
+
+
+def bom(lines):
+    text = io.StringIO()
+    header = ["Item", "MPN", "Manufacturer", "Description", "Quantity"]
+    csv.writer(text).writerows([header, *(line(number).values() for number in range(1, lines + 1))])
+    return text.getvalue().encode()
