@@ -1,0 +1,97 @@
+"""Making the stored cases, and finishing them. Both run inside an installation, through `Installation.call`."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+from django.core.management import call_command
+from django.test import override_settings
+
+from agents import testing
+from agents.testing import CaseDriver
+from agents.turns import leases
+from approvals.accounts.roles import Harness
+from approvals.activities.manifest import Budget
+from approvals.cards import answering
+from approvals.cases import opening, steering
+from approvals.cases.changes import changing
+from approvals.models import Case
+from ledger import releases
+from ledger.finance import chart
+from ledger.rows import Row
+from tests.agents.activities.supplier_invoice.documents import ubl
+from tests.cluster.inside import CUSTOMER, unreplayable
+
+COMPLETE = b"Reference,Qty,Value,MPN\nR1 R2,2,10k,RC0603FR-0710KL\nJ1,1,Header,0470531000\n"
+GAPPY = COMPLETE + "C1,1,100nF 电容,\n".encode()
+SENDER = {"company": CUSTOMER, "email": "rfq@example.com", "build_quantity": 50}
+
+
+def create():
+    call_command("migrate", verbosity=0)
+    testing.publish(*settings.ACTIVITIES)
+    chart.install()
+    releases.upsert("crm.company", [Row({"name": CUSTOMER}, {"domain": "example.com"})], "test")
+    releases.upsert("crm.contact", [Row({"company": CUSTOMER, "name": "Buying"}, {"email": SENDER["email"]})], "test")
+    _inquiries(testing.member("sales1", "sales"))
+    testing.member("approver2", "approvers")
+    _invoices(testing.member("clerk", "payables"), testing.member("approver1", "approvers"))
+
+
+def _inquiries(sales):
+    def opened(title, bom=COMPLETE, given=SENDER):
+        files = [ContentFile(bom, "bom.csv")]
+        return CaseDriver(opening.open_case(sales, "inquiry", title=title, given=given, files=files))
+
+    opened("not begun")
+    opened("new customer", given={"company": "Sample Optics GmbH"}).run()
+    opened("gaps", GAPPY).run()
+    opened("letter to approve", GAPPY).run().answer(sales, values={"course": "mail"})
+    opened("reply awaited", GAPPY).run().answer(sales, values={"course": "mail"}).answer(sales)
+    opened("to accept").run()
+    opened("released").run().answer(sales)
+    steering.terminate(opened("terminated").run().case.pk, sales, "Sent by mistake.")
+    rejection = {"verdict": "reject", "comment": "Check the gaps again.", "items": ["gaps"]}
+    answering.answer(opened("rejected").run().card, sales, rejection, [])
+
+    spent = opened("out of budget")
+    with changing(spent.case.pk, Harness()) as work:
+        work.case.budget = work.case.budget | {"turns": 2}
+    spent.run()
+
+    with override_settings(LEASE_SECONDS=1):
+        leases.claim(opened("leased").case.pk, Harness())
+
+
+def _invoices(clerk, approver):
+    def opened(title, document):
+        files = [ContentFile(document.encode(), "invoice.xml")]
+        return CaseDriver(opening.open_case(clerk, "supplier_invoice", title=title, files=files)).run()
+
+    opened("invoice posted", ubl()).answer(clerk).answer(approver)
+    # A currency with no limit set takes two approvers.
+    opened("invoice half accepted", ubl(number="R-1002").replace("EUR", "PLN")).answer(approver)
+
+
+def finish():
+    """Publish this version's activities as an upgrade does, and take every case to its end. Gives what went wrong."""
+    testing.publish(*settings.ACTIVITIES)
+    for case in Case.objects.exclude(status="finished").order_by("opened_at"):
+        _finish(CaseDriver(case), case.owner)
+    call_command("verify_trail")
+    return unreplayable()
+
+
+def _finish(driver, owner):
+    if driver.case.block == Case.Block.BUDGET:
+        steering.add_budget(driver.case.pk, owner, Budget())
+    person = owner if driver.case.activity == "inquiry" else User.objects.get(username="approver2")
+    for _ in range(10):
+        if driver.run().case.finished:
+            return
+        if driver.cards:
+            driver.answer(person)
+        else:
+            driver.wait(timedelta(days=30))
+    raise AssertionError(f"“{driver.case.title}” stays {driver.case.status}, with {driver.cards}. {driver.case.why}")
