@@ -210,7 +210,10 @@ class _Guesser:
         if _key(column) == "device":
             return False
         described = column.topic == "name" and bool(self.about("description"))
-        return described or "manufacturer" in self.taken or not self.grid.labelled
+        # In-house codes follow one scheme. Manufacturers' numbers start in many ways, and differ in length.
+        codes = [text for text in column.filled if cells.is_part_number(text)]
+        varied = column.topic is None and len({text[:2] for text in codes}) > 2 and len(set(map(len, codes))) > 1
+        return described or varied or "manufacturer" in self.taken or not self.grid.labelled
 
     def vendor_is_maker(self, column: _Column) -> bool:
         """Some lists call the manufacturer the vendor. Then the vendors that they name are no distributors."""

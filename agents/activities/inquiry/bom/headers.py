@@ -94,7 +94,11 @@ _RULES: list[tuple[Topic, int, str]] = [
     ),
     ("supplier", PLAIN, f"{_SELLER}(?:name)?.?"),
     ("mpn", PLAIN, "(?:part|product|teile|artikel|art)(?:number|num|nummer|no|nr|code)s?|pn|料号|零件号|零件编号|品番"),
-    ("mpn", HINT, "model(?:no|number)?|typenbezeichnung|(?:子[项件])?(?:规格|元件|器件|产品|商品|物料)?(?:型号|型號)(?:规格)?"),
+    (
+        "mpn",
+        HINT,
+        "model(?:no|number)?|typenbezeichnung|(?:子[项件])?(?:规格|元件|器件|产品|商品|物料)?(?:型号|型號)(?:规格)?",
+    ),
     (
         "designators",
         EXPLICIT,

@@ -29,8 +29,8 @@ ROLES: dict[Role, Message] = {
     "value": msg("Value"),
     "footprint": msg("Footprint"),
     "supplier_part": msg("Distributor's number"),
-    "dnp": msg("Do not populate (yes means leave off)"),
-    "fitted": msg("Fitted (no means leave off)"),
+    "dnp": msg("Do not populate"),
+    "fitted": msg("Fitted"),
 }
 
 

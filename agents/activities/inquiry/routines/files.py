@@ -11,7 +11,9 @@ from agents.protocol.actions import Ask, Turn, turn
 from agents.protocol.situation import Answer, Item, Result, Situation
 from approvals.cards.bodies import CardField, Fact, Option, Preview
 from approvals.shapes import Values
-from ledger.messages import msg
+from ledger.messages import Text, msg
+
+_HINTS: dict[str, Text] = {"dnp": msg("Yes means leave it off."), "fitted": msg("No means leave it off.")}
 
 
 def take_in(situation: Situation, item: Item) -> Turn | None:
@@ -68,6 +70,7 @@ def _mapping_card(item: Item, report: Report, layout: Layout, mapping: bom.Mappi
         CardField(
             key=role,
             label=label,
+            hint=_HINTS.get(role, ""),
             type="choice",
             options=options,
             value=proposed.get(role) or letters.get(role),
@@ -76,10 +79,7 @@ def _mapping_card(item: Item, report: Report, layout: Layout, mapping: bom.Mappi
         )
         for role, label in bom.ROLES.items()
     ]
-    basis = [
-        Fact(label=msg("File"), value=report.name),
-        *(Fact(label=msg("To check"), value=each) for each in layout.reasons),
-    ]
+    basis = [Fact(label=msg("To check"), value=each) for each in layout.reasons]
     if differing := [
         label for role, label in bom.ROLES.items() if role in proposed and proposed[role] != mapping.columns.get(role)
     ]:
@@ -88,7 +88,7 @@ def _mapping_card(item: Item, report: Report, layout: Layout, mapping: bom.Mappi
         item=item.id,
         topic="bom_mapping",
         prompt=msg("Is this how to read %(file)s?", file=report.name),
-        fields=[_table_field(layout), *roles, _boards_field(mapping), *_also_fields(layout, mapping)],
+        fields=[*roles, _boards_field(mapping), _table_field(layout), *_also_fields(layout, mapping)],
         basis=basis,
         preview=Preview(header=[*names.values()], rows=[[*row] for row in table.preview], caption=table.label),
     )
@@ -99,7 +99,7 @@ def _table_field(layout: Layout) -> CardField:
     options = [Option(value=table, label=label) for table, label in layout.tables.items()]
     return CardField(
         key="table",
-        label=msg("Table"),
+        label=msg("Table to read"),
         hint=msg("If you choose another table, its columns are shown next.") if len(options) > 1 else "",
         type="choice",
         options=[*options, Option(value=NO_TABLE, label=msg("None: this file is not the BOM"))],

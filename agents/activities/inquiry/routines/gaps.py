@@ -12,12 +12,17 @@ from approvals.shapes import Values
 from ledger.messages import Text, msg
 
 _COURSES: dict[Course, Text] = {
-    "describe": msg("Fill in now, and quote the other lines by description"),
-    "go_on": msg("Fill in now, and go on with the other gaps open"),
-    "more": msg("Fill in now, and show the next lines"),
+    "describe": msg("Quote them by description"),
+    "go_on": msg("Leave them open, and go on"),
+    "more": msg("Show me the next lines first"),
     "myself": msg("Ask the customer myself"),
     "mail": msg("Draft a mail to the customer"),
     "decline": msg("Decline the inquiry"),
+}
+_LACKING: dict[str, Text] = {
+    "mpn": msg("Lines without a part number"),
+    "quantity": msg("Lines without a quantity"),
+    "description": msg("Lines without a description"),
 }
 _QUOTED_REPLY = 1500
 
@@ -84,17 +89,14 @@ def _card(situation: Situation, item: Item, refused: Text = "") -> Turn:
     unsent = bool(letter and letter.ok and not letter.details["sent"])
     waiting = answer.values.get("course") == "myself" if answer else unsent
     typed = answer.values if answer and refused else {}
-    fields = [*_bulk_fields(gaps), *(field for question in gaps.questions for field in _fields(question))]
+    fields = [*(field for question in gaps.questions for field in _fields(question)), *_bulk_fields(gaps)]
     fields.append(
-        CardField(key="file", label=msg("A filled-in gap sheet, or a revised BOM"), type="file", required=False)
+        CardField(key="file", label=msg("Or add a filled-in gap sheet, or a revised BOM"), type="file", required=False)
     )
     if waiting:
-        prompt = msg(
-            "When the customer has answered, fill in the gaps or add their file. Lines open: %(count)s.",
-            count=gaps.lines,
-        )
+        prompt = msg("When the customer has answered, fill in the gaps or add their file.")
     else:
-        prompt = msg("Lines that lack something for a quote: %(count)s. How shall they be closed?", count=gaps.lines)
+        prompt = msg("Some lines cannot be quoted yet. Fill in what you know.")
     card = Ask(
         item=item.id,
         topic="bom_gaps",
@@ -109,13 +111,15 @@ def _bulk_fields(gaps: GapList) -> list[CardField]:
     unnamed = "mpn" in gaps.by_field
     offered = [course for course in _COURSES if (course != "describe" or unnamed) and (course != "more" or gaps.more)]
     options = [Option(value=course, label=_COURSES[course]) for course in offered]
-    fields = [CardField(key="course", label=msg("Next step"), type="choice", options=options, value=offered[0])]
-    if unnamed:
-        label = msg("If quoted by description, do so for this customer's later inquiries too")
-        fields.append(CardField(key="remember", label=label, type="boolean", value=True, required=False))
+    fields = []
     if gaps.by_field.get("quantity", 0) > 1:
         label = msg("Quantity for every line that is left without one")
         fields.append(CardField(key="quantity", label=label, type="decimal", required=False))
+    label = msg("And the lines that you leave empty?")
+    fields.append(CardField(key="course", label=label, type="choice", options=options, value=offered[0]))
+    if unnamed:
+        label = msg("If quoted by description, do so for this customer's later inquiries too")
+        fields.append(CardField(key="remember", label=label, type="boolean", value=True, required=False))
     return fields
 
 
@@ -145,7 +149,9 @@ def _retyped(field: CardField, typed: Values) -> CardField:
 
 def _basis(situation: Situation, item: Item, gaps: GapList, refused: Text) -> list[Fact]:
     basis = [
-        Fact(label=msg("Lines without: %(field)s", field=draft.LABELS.get(name, name)), value=count)
+        Fact(
+            label=_LACKING.get(name) or msg("Lines without: %(field)s", field=draft.LABELS.get(name, name)), value=count
+        )
         for name, count in gaps.by_field.items()
     ]
     basis += _correspondence(situation)

@@ -27,7 +27,7 @@ def read(situation: Situation, item: Item) -> Turn | None:
     to_review = last is None and bool(situation.case.corrects or situation.sent_back(item))
     failed = isinstance(last, Result) and Report.latest(situation).outcome == "nothing" and bool(last.notice)
     if has_lines and not to_review and not (failed and situation.answer("bom_file", item)):
-        return steps.finish(item, msg("The BOM is read."))
+        return steps.finish(item, last.text if isinstance(last, Result) and last.rows else msg("The BOM is read."))
     return _ask_file(situation, item, has_lines=has_lines, again=isinstance(last, Answer))
 
 

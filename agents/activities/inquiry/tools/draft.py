@@ -12,7 +12,6 @@ from ledger.refusals import RefusalError
 
 LINES = "sales.bom_line"
 LABELS: dict[str, Text] = {str(role): label for role, label in bom.ROLES.items() if role != "fitted"}
-LABELS["dnp"] = msg("Do not populate")
 # What the ledger's columns hold.
 MPN_LENGTH = 650
 _QUANTITY_LIMIT = 10**9

@@ -279,6 +279,7 @@ UNSURE = {
     "vendor_for_manufacturer": (
         "Ref,Vendor,Vendor P/N\nC1 C2,Samsung,CL10B104KB8NNNC\nR1-R3,Yageo,RC0603FR-0710KL\nU1,TI,NE555DR\n"
     ),
+    "unknown_header": "Qty,Part,Notes,Code\n2,cap,,CL10B104KB8NNNC\n3,res,,RC0603FR-0710KL\n1,timer,,NE555DR\n",
     "side_by_side": "Part,Qty,MPN,,Part,Qty,MPN\ncap,2,CL10B104KB8NNNC,,timer,1,NE555DR\nres,3,RC0603FR-0710KL\n",
     "pasted_twice": "Ref,MPN\n" + "C1 C2,CL10B104KB8NNNC\nR1-R3,RC0603FR-0710KL\nU1,NE555DR\n" * 2,
     "under_another_header": (
