@@ -4,6 +4,7 @@ from tests.access.rows import ADMIN, AUDITOR, NOBODY, PEOPLE, STAFF, get, post
 
 READERS = AUDITOR | ADMIN
 INSIDE = READERS | STAFF
+_DECISION_TABLE = "/admin/approvals/activityversion/tables/supplier_invoice/Approvers/"
 
 
 def model(label, *, view=READERS, listing=None, add=NOBODY, change=NOBODY, delete=NOBODY):
@@ -53,7 +54,8 @@ ROWS = [
     # Activities and cases
     *model("approvals.activityversion"),
     get("/admin/approvals/activityversion/tables/", READERS),
-    *either("/admin/approvals/activityversion/tables/supplier_invoice/Approvers/", READERS),
+    get(_DECISION_TABLE, READERS),
+    post(_DECISION_TABLE, READERS, {"version": "1"}, inert=True),  # trying it; the editor's own tests cover publishing
     *model("approvals.activitybudget", add=ADMIN, change=ADMIN, delete=ADMIN),
     *model("approvals.case"),
     *model("approvals.card"),

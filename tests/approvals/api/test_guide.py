@@ -15,15 +15,15 @@ from django.core.management import call_command
 
 from agents import testing
 from approvals.webhooks.models import Endpoint
-from tests.approvals.api.callers import trusted
+from tests.approvals.api.callers import document, trusted
 from tests.approvals.webhooks.receivers import receiving
 from tests.live import PATIENCE, until
 
-pytestmark = pytest.mark.skipif(not all(map(shutil.which, ["bash", "curl", "jq"])), reason="needs bash, curl and jq")
+GUIDE = (settings.ROOT / "docs" / "api.md").read_text(encoding="utf-8")
 
 
 def examples(language):
-    return re.findall(rf"```{language}\n(.*?)```", (settings.ROOT / "docs" / "api.md").read_text(), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", GUIDE, re.DOTALL)
 
 
 def issue_token(command):
@@ -33,6 +33,19 @@ def issue_token(command):
     return f"echo '{printed.getvalue().strip()}' |"
 
 
+def test_it_lists_the_public_routes():
+    table = GUIDE.partition("## Routes")[2].partition("\n## ")[0]
+    listed = {
+        (method, f"/api/v1/{root}{rest.removeprefix('.')}")
+        for root, *cells in re.findall(r"^\| `(\S+)` \|(.*)\|(.*)\|$", table, re.MULTILINE)
+        for method, cell in zip(("get", "post"), cells, strict=True)
+        for rest in re.findall(r"`(\S+)`", cell)
+    }
+    paths = document()["paths"]
+    assert listed == {(method, re.sub(r"{\w+_id}", "{id}", path)) for path in paths for method in paths[path]}
+
+
+@pytest.mark.skipif(not all(map(shutil.which, ["bash", "curl", "jq"])), reason="needs bash, curl and jq")
 def test_every_example_runs(live, sales, tmp_path):
     testing.publish("agents.activities.inquiry")
     trusted("company").user_permissions.add(*Permission.objects.filter(codename__in=["view_inquiry", "view_bomline"]))
