@@ -1,9 +1,11 @@
 """Counting model calls. One is charged before it is made, under the case's lock, so no race passes the budget."""
 
 import hashlib
-from typing import assert_never
+from collections.abc import Mapping
+from typing import Any, assert_never
 from uuid import UUID
 
+from django.db.models import F
 from django.shortcuts import get_object_or_404
 
 from agents.exchanges import availability
@@ -14,6 +16,7 @@ from agents.turns.models import Lease
 from approvals.accounts.roles import Harness
 from approvals.cases import budgets
 from approvals.cases.work import Casework
+from approvals.models import Case
 
 
 def begin(lease_id: UUID, request: ModelRequest) -> Permit:
@@ -40,6 +43,13 @@ def finish(lease_id: UUID, exchange_id: UUID, reply: ModelReply) -> Permit:
         if ModelStatus.current().stopped:
             return Permit(refusal=availability.STOPPED)
         return Permit(tokens_left=budgets.left(work.case).tokens)
+
+
+def calls_of(case: Case, **_: object) -> list[Mapping[str, Any]]:
+    """For the audit export, and so with no prompt or reply: whoever sees a case may export it."""
+    plain = ("purpose", "model", "started_at", "outcome", "input_tokens", "output_tokens")
+    calls = Exchange.objects.filter(lease__case=case)
+    return list(calls.values(*plain, turn=F("lease__number"), instructions_sha256=F("instructions_id")))
 
 
 def _store(lease: Lease, request: ModelRequest) -> None:

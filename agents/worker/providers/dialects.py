@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -151,7 +151,7 @@ def _or_null(field: Schema) -> dict[str, Any]:
     return {"anyOf": [*branches, _NULL], **_description(field)}
 
 
-def _as_list(fields: dict[str, Schema]) -> dict[str, Any]:
+def _as_list(fields: Mapping[str, Schema]) -> dict[str, Any]:
     """A list of names with values. Each value keeps its type, and none is optional or a union."""
     names: dict[str, list[str]] = {}
     for name, field in fields.items():

@@ -25,7 +25,7 @@ def _type(node: Schema) -> str:
         case "object":
             return _object(node)
         case name:
-            return _NAMES.get(name, name)
+            return _NAMES.get(name) or str(name)
 
 
 def _object(node: Schema) -> str:

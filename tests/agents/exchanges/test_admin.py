@@ -9,6 +9,7 @@ from agents.exchanges.models import Exchange, Instructions, ModelStatus
 from agents.testing import CaseDriver
 from tests.activities import variants
 from tests.agents.worker.model import clerk
+from tests.approvals.audit.test_export import exported
 from tests.model_servers import KEY, Failure
 
 TURNS = reverse("admin:exchanges_inspectedturn_changelist")
@@ -56,6 +57,14 @@ def test_the_key_is_in_no_page_record_or_log(caplog, refused, admin_client):
     ):
         assert "[key]" in text
         assert KEY not in text
+
+
+def test_the_audit_export_lists_the_calls_without_their_prompts(refused):
+    _, about = exported(Exchange.objects.first().lease.case)
+    assert about["models"] == [Exchange.objects.first().model]
+    calls = [(each["turn"], each["outcome"]) for each in about["model_calls"]]
+    assert calls == [(1, "answered"), (1, "answered"), (2, "outage")]
+    assert "half a {" not in str(about)
 
 
 def test_turns_are_listed_and_filtered(refused, admin_client):
