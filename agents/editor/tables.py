@@ -12,7 +12,6 @@ from approvals import dmn
 from approvals.activities import versions
 from approvals.activities.activity import Activity
 from approvals.activities.faults import PublishError
-from approvals.dmn.documents import Document, name_of, text_of
 from approvals.models import ActivityVersion
 from ledger import releases
 from ledger.messages import msg
@@ -45,9 +44,7 @@ class Published:
 
     @property
     def description(self) -> str:
-        """What the file says of the table's decision."""
-        elements = Document(self.activity.bundle.files[self.file].encode()).root.children("decision")
-        said = next((text_of(each, "description") for each in elements if name_of(each) == self.table.name), "")
+        said = self.decisions.descriptions.get(self.table.name)
         return gettext(said) if said else ""
 
     def text_with(self, rules: Sequence[dmn.Rule]) -> str:

@@ -7,7 +7,7 @@ from approvals.cards.bodies import EntryBody
 from approvals.models import Card, Case
 from ledger import trail
 
-_BLANK = (None, "", [])
+_BLANK: tuple[object, ...] = (None, "", [])
 
 
 def note(case: Case, entries: Sequence[trail.Entry], **_: object) -> None:

@@ -35,7 +35,7 @@ class MembersWidget(FilteredSelectMultiple):
         return format_html('<div class="related-widget-wrapper">{}</div>', super().render(*args, **kwargs))
 
 
-class TeamForm(forms.ModelForm[Team]):
+class TeamForm(forms.ModelForm[Group]):
     members = forms.ModelMultipleChoiceField(
         User.objects.order_by("username"),
         label=_("Members"),

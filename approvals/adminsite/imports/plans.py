@@ -156,8 +156,8 @@ class _Drawing:
         elif line.current and values.items() <= line.current.items():
             self._plan.unchanged += 1
         elif objections := [*self._objections(line), *self._target.objections(self._user, values, line.current)]:
-            for name, remedy in objections:
-                self._plan.fault(row, name, remedy)
+            for name, objection in objections:
+                self._plan.fault(row, name, objection)
         else:
             self._plan.lines.append(line)
 

@@ -41,7 +41,7 @@ class StaffTarget(Target):
         return gettext("Staff")
 
     @cached_property
-    def columns(self) -> dict[str, Column]:  # type: ignore[override]
+    def columns(self) -> dict[str, Column]:
         teams: models.TextField[str, str] = models.TextField(
             _("teams"), blank=True, help_text=_("Separate several with commas. They replace the person's teams.")
         )

@@ -104,7 +104,7 @@ class LedgerTarget(Target):
 @lru_cache(maxsize=64)
 def _choices(column: Column) -> dict[str, Any]:
     """By their labels in every language, since a colleague may have made the file."""
-    choices = {}
+    choices: dict[str, Any] = {}
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
             choices |= {str(label).casefold(): value for value, label in column.field.flatchoices}
