@@ -3,9 +3,7 @@
 from itertools import takewhile
 from typing import NamedTuple
 
-from approvals.cases import plan
-from approvals.cases.entries import FileAdded
-from approvals.cases.outputs import Success
+from approvals.cases.entries import CallChanged, FileAdded
 from approvals.cases.work import Casework
 from approvals.models import ToolCall
 from ledger.messages import Text
@@ -21,21 +19,17 @@ class Notice(NamedTuple):
 
 
 def standing(work: Casework) -> list[Notice]:
-    """A notice stands for as long as its step does. After that it is in the conversation only."""
+    """A notice stands until the next answer or reply. After that it is in the conversation only."""
     outward = [name for name, tool in work.manifest.tools.items() if tool.touches_world]
     if work.case.finished or not outward:
         return []
-    return [
-        Notice(result.text, result.notice, _files(work, call))
-        for call in work.case.calls.filter(tool__in=outward, state=ToolCall.State.SUCCEEDED).defer("rows")
-        if isinstance(result := call.result, Success) and result.notice
-        if (task := plan.by_id(work, call.instance)) and task.state not in plan.ENDED
-    ]
-
-
-def _files(work: Casework, call: ToolCall) -> list[FileAdded]:
-    """A call's files are recorded just before its result."""
     trail = TrailEntry.objects.filter(chain=str(work.case.pk)).order_by("-seq")
-    result = trail.filter(kind="call", data__call=str(call.pk)).values("seq")[:1]
-    before = takewhile(lambda row: row.kind == "file", trail.filter(seq__lt=result)[:_MOST_FILES])
-    return [FileAdded.model_validate(row.data) for row in before][::-1]
+    heard = trail.filter(kind__in=["card_answered", "event"]).values("seq")[:1]
+    notices = []
+    for row in trail.filter(kind="call", seq__gt=heard):
+        call = CallChanged.model_validate(row.data)
+        if call.tool in outward and call.state == ToolCall.State.SUCCEEDED and call.notice:
+            # A call's files are recorded just before its result.
+            before = takewhile(lambda each: each.kind == "file", trail.filter(seq__lt=row.seq)[:_MOST_FILES])
+            notices.append(Notice(call.text, call.notice, [FileAdded.model_validate(each.data) for each in before]))
+    return notices

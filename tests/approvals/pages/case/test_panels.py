@@ -11,8 +11,8 @@ from approvals.cases.changes import changing
 from approvals.cases.entries import FlowStepped
 from ledger.finance import chart
 from tests.activities.variants import Agent, ask
-from tests.agents.activities.inquiry.samples import COMPLETE, GAPPY, SENDER, csv, mail
-from tests.agents.activities.supplier_invoice.documents import pdf
+from tests.agents.activities.inquiry.samples import COMPLETE, GAPPY, SENDER, UNSURE, csv, mail
+from tests.agents.activities.supplier_invoice.documents import pdf, ubl, ubl_line
 from tests.agents.activities.supplier_invoice.payables import Office
 from tests.approvals.pages.case.screens import Screen, submitted
 
@@ -92,6 +92,33 @@ def test_a_recorded_decision_shows_its_inputs(office):
 
     assert any("119" in given for given in screen.all("//tr[@class='given']"))
     assert screen.all("//tr[@class='matched']")
+
+
+def test_the_rules_that_a_tool_matched_are_marked(office):
+    driver = office.prepare(office.open(ubl(lines=ubl_line(name="Freight"))))
+
+    screen = Screen.of(office.clerk, driver, panel="decisions")
+
+    assert any('"5100"' in rule for rule in screen.all("//tr[@class='matched']"))
+
+
+def test_a_branch_that_the_case_did_not_take_is_neither_drawn_nor_offered(office):
+    screen = Screen.of(office.approver, office.prepare(office.open()), panel="plan")
+
+    assert "Code the lines" in screen.text("plan")
+    assert "Reverse the entry" not in screen.text()
+
+
+def test_a_doubt_stands_below_its_line_and_a_mapping_beside_its_file(inquiry, sales):
+    driver = inquiry({"bom.csv": UNSURE})
+    assert "Washer some" in Screen.of(sales, driver).text("documents")
+    driver = inquiry({"bom.csv": csv('"R1,R2",3,10k,0603,RC0603FR-0710KL', *COMPLETE.decode().splitlines()[1::2])})
+    while driver.card.kind != "acceptance":
+        driver.answer(sales)
+
+    [doubt] = Screen.of(sales, driver).all("//tr[@class='doubts']")
+
+    assert "designators" in doubt
 
 
 def test_a_plain_pdf_stands_beside_its_entry_card(office):
