@@ -47,7 +47,7 @@ class CaseFilter(DayRangeForm):
     def __init__(self, data: Any, user: User) -> None:
         super().__init__(data)
         self._user = user
-        self._owners = {str(each.pk): each for each in _owners(user)}
+        self._owners = {str(each.pk): each for each in _owners(user, data.get("owner", ""))}
         activities = [(each.manifest.name, gettext(each.manifest.label)) for each in access.activities(user)]
         owners = [(key, visitors.name_of(each)) for key, each in self._owners.items()]
         self.fields["activity"].choices = [("", _("Any activity")), *activities]  # type: ignore[attr-defined]
@@ -78,9 +78,11 @@ def export(request: HttpRequest, case_id: UUID) -> FileResponse:
     return audit.response(visitors.user_of(request), visitors.case_of(request, case_id))
 
 
-def _owners(user: User) -> QuerySet[User]:
-    """Those who prepare the cases that this person sees."""
+def _owners(user: User, chosen: str) -> QuerySet[User]:
+    """Those who prepare the cases that this person sees. The chosen one may have left the team since."""
+    owning = User.objects.filter(Exists(access.visible(user).filter(owner=OuterRef("pk"))))
     if user.is_superuser or is_auditor(user):
-        return User.objects.filter(Exists(Case.objects.filter(owner=OuterRef("pk")))).order_by("username")
+        return owning.order_by("username")
     teams = {each.manifest.team for each in access.activities(user) if each.manifest.teams & teams_of(user)}
-    return visitors.members(teams).order_by("username")
+    leaver = owning.filter(pk=chosen) if chosen.isdecimal() and len(chosen) < 10 else User.objects.none()
+    return (visitors.members(teams) | leaver).order_by("username")

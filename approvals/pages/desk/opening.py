@@ -14,7 +14,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from approvals.activities.activity import Activity
 from approvals.cases import access, correcting, documents, opening
-from approvals.pages.desk import visitors
+from approvals.pages.desk import provenance, visitors
 from approvals.pages.desk.inputs import NewCaseForm
 from ledger import dictionary, filters, stored
 from ledger.refusals import RefusalError
@@ -71,7 +71,8 @@ def correct(request: HttpRequest, case_id: UUID) -> HttpResponse:
     case, user = visitors.case_of(request, case_id), visitors.user_of(request)
     if request.method == "POST":
         return redirect(correcting.open_correction(user, case))
-    return render(request, "desk/correct.html", {"case": case, "may": case.released and access.works_on(user, case)})
+    may = case.released and access.works_on(user, case)
+    return render(request, "desk/correct.html", {"case": case, "may": may, "reverses": provenance.reverses(case)})
 
 
 def _open(request: HttpRequest, name: str, form: NewCaseForm) -> str:

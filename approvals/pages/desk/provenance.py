@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
+from approvals.activities import versions
 from approvals.cases import access
 from approvals.models import Case
 from approvals.pages.desk import cells
+from ledger import dictionary
 from ledger.columns import Column
 from ledger.dictionary import Table
 from ledger.models import Change
@@ -38,6 +40,12 @@ def steps(table: Table, changes: list[Change], user: User) -> list[Step]:
         for change in changes
         for draft in [change.release.draft_id]
     ]
+
+
+def reverses(case: Case) -> bool:
+    """Whether its activity writes rows that can never change, so that a correction has to undo them."""
+    written = versions.activity(case.version_id).manifest.tables
+    return any(table.immutable and table.address in written for table in dictionary.tables())
 
 
 def _differences(table: Table, change: Change) -> list[Difference]:

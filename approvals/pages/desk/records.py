@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
+from django.contrib import admin
 from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest, ValidationError
 from django.db.models import QuerySet
@@ -92,7 +93,7 @@ def record(request: HttpRequest, address: str, pk: str) -> HttpResponse:
         "line": _line(shown, key, list(shown.columns.values()), readable),
         "related": list(_related(shown, key, readable, access.activities(user))),
         "history": history,
-        "to_correct": next((step.case for step in history.items if _may_correct(user, step)), None),
+        "to_correct": next((step.case for step in history.items if _may_correct(user, shown, step)), None),
     }
     return render(request, "desk/record.html", context)
 
@@ -109,9 +110,13 @@ def _listing(table: Table) -> Listing:
 
 
 def _listed(table: Table, activities: list[Activity], *, but: Column | None = None) -> list[Column]:
-    """The key, and then the fields that an activity shows in its grids, or else the first ones."""
+    """The key, and then the fields that an activity shows in its grids, or that admin lists, or else the first ones."""
     specs = (each.manifest.tables.get(table.address) for each in activities)
     preferred = next((spec.columns for spec in specs if spec and spec.columns), None)
+    if not preferred and admin.site.is_registered(table.model):
+        preferred = [
+            str(name) for name in admin.site.get_model_admin(table.model).list_display if name in table.columns
+        ]
     first = [name for name, column in table.columns.items() if column.kind != "json"][:_LISTED_COLUMNS]
     columns = (table.columns.get(name) for name in dict.fromkeys([*table.key, *(preferred or first)]))
     return [column for column in columns if column and column is not but]
@@ -163,5 +168,9 @@ def _primary_key(table: Table, text: str) -> object:
     return key
 
 
-def _may_correct(user: User, step: provenance.Step) -> bool:
-    return bool(step.case and versions.activity(step.case.version_id).manifest.team in teams_of(user))
+def _may_correct(user: User, table: Table, step: provenance.Step) -> bool:
+    if step.case is None:
+        return False
+    # A correction that reverses something is no way to change a row that the case only brought along.
+    in_reach = table.immutable or not provenance.reverses(step.case)
+    return in_reach and versions.activity(step.case.version_id).manifest.team in teams_of(user)

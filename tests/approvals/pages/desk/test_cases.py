@@ -40,6 +40,7 @@ def test_it_lists_a_colleagues_cases_and_unclaimed_ones(as_, sales):
     colleague = member("sales2", "sales")
     for opener in (colleague, Harness()):
         CaseDriver.open(opener, "parts")
+    colleague.groups.clear()
     for client in (as_(sales), as_(member("audit", "auditors"))):
         assert (found(client, owner=colleague.pk), found(client, owner="nobody")) == (["1"], ["2"])
 

@@ -114,3 +114,11 @@ def test_every_table_opens_and_sorts(as_, table):
     client = as_(member("audit", "auditors"))
     for sort in ("", f"-{table.key[0]}"):
         assert "No row" in client.get(reverse("table", args=[table.address]), {"sort": sort}).text
+
+
+def test_a_correction_that_reverses_is_offered_only_on_what_it_reverses(as_, sales, released, monkeypatch):
+    monkeypatch.setitem(vars(dictionary.table("sales.bom_line")), "immutable", True)
+    client, correct = as_(sales), reverse("correct_case", args=[released.pk])
+    assert correct in client.get(f"{LINES}{BomLine.objects.first().pk}/").text
+    assert correct not in client.get(f"/records/crm.company/{Company.objects.get().pk}/").text
+    assert "reverses it" in client.get(correct).text
