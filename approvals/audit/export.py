@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import tempfile
-from typing import IO, Any
+from typing import IO, Any, cast
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.contrib.auth.models import User
@@ -69,7 +69,8 @@ def _summary(case: Case, entries: QuerySet[TrailEntry]) -> Values:
         {name: turn.get(name, "") for name in ("number", "version", "decider", "model", "prompt_hash")}
         for turn in entries.filter(kind="turn").values_list("data", flat=True)
     ]
-    model_calls = [call for _receiver, calls in listing_model_calls.send(Case, case=case) for call in calls]
+    replies = cast(list[tuple[object, list[Values]]], listing_model_calls.send(Case, case=case))
+    model_calls = [call for _receiver, calls in replies for call in calls]
     plain = (
         "id",
         "number",
@@ -115,7 +116,8 @@ def _summary(case: Case, entries: QuerySet[TrailEntry]) -> Values:
 
 def _calls(case: Case) -> QuerySet[Any]:
     plain = ("id", "tool", "input", "state", "output", "requested_at", "finished_at")
-    return case.calls.values(*plain, approved_by=F("outbox__approved_by__username"))
+    calls: QuerySet[Any] = case.calls.values(*plain, approved_by=F("outbox__approved_by__username"))
+    return calls
 
 
 def _card(card: Card) -> Values:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -19,7 +20,8 @@ from ledger.refusals import RefusalError
 _LARGEST_COUNT = 2**31 - 1
 
 
-class Leaf(NamedTuple):
+@dataclass(frozen=True)
+class Leaf:
     """A value of the input that one control gives. An object's values have a path of several names."""
 
     path: tuple[str, ...]
