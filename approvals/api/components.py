@@ -98,6 +98,6 @@ class _Generator(GenerateJsonSchema):
 
 
 def _is_message(choice: Any) -> bool:
-    return isinstance(choice, dict) and choice.get("schema_ref", choice.get("ref", "")).startswith(
+    return isinstance(choice, dict) and str(choice.get("schema_ref", choice.get("ref"))).startswith(
         "ledger.messages.Message:"
     )

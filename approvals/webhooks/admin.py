@@ -83,7 +83,7 @@ class EndpointAdmin(admin.ModelAdmin[Endpoint]):
 
 class Attempts(admin.TabularInline[Attempt, Delivery]):
     model = Attempt
-    fields = readonly_fields = ["at", "milliseconds", "status", "what_happened"]
+    fields = readonly_fields = ("at", "milliseconds", "status", "what_happened")
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return True  # They are part of the delivery, whose page has asked already.

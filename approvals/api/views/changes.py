@@ -94,4 +94,5 @@ class History(PersonView):
 
 
 def _rows(found: QuerySet[Change]) -> QuerySet[Change, Values]:
-    return found.values(*(_SOURCES.get(name, name) for name in RowChange.model_fields))
+    rows: QuerySet[Change, Values] = found.values(*(_SOURCES.get(name, name) for name in RowChange.model_fields))
+    return rows
