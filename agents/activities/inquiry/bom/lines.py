@@ -244,7 +244,7 @@ class _Lister:
 
     def settle_dnp(self, line: Line, row: Row, fields: dict[Role, str]) -> None:
         flag, fitted = fields.get("dnp", ""), fields.get("fitted", "")
-        wording = "value" if "value" in self.columns else "description"
+        wording: Role = "value" if "value" in self.columns else "description"
         if flag and not (cells.NO.fullmatch(flag) or cells.FITTED.fullmatch(flag) or flag in "-~"):
             self.leave_off(line, self.columns["dnp"], flag, sure=bool(cells.YES.fullmatch(flag) or _is_mark(flag)))
         elif fitted and (

@@ -11,7 +11,7 @@ from agents.activities.inquiry.bom.cells import NUMERIC
 from ledger.spreadsheets import Row, Sheet
 
 _NAMING = {"designators", "mpn", "description", "value", "name", "supplier_part"}
-_INCIDENTAL = {"other", "alternate", "notes", "dnp", "level", "divisor", "placement"}
+_INCIDENTAL: set[headers.Topic] = {"other", "alternate", "notes", "dnp", "level", "divisor", "placement"}
 _DIGIT = re.compile(r"\d")
 _SAMPLE_ROWS = 400
 _TITLE_ROWS = 40
