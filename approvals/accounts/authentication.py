@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -14,6 +15,7 @@ from rest_framework.request import Request
 
 from approvals.accounts.models import Profile, Token
 from approvals.accounts.roles import Actor, Harness
+from ledger.statements import statement
 
 __all__ = ["BearerAuthentication"]
 
@@ -31,7 +33,7 @@ class BearerAuthentication(BaseAuthentication):
         secret = secret.strip()
         if hmac.compare_digest(secret, settings.WORKER_TOKEN.encode()):
             return Harness(), None
-        token = Token.objects.select_related("user__profile").filter(digest=Token.digest_of(secret)).first()
+        token = next(iter(_token(Token.digest_of(secret))), None)
         if token is None or not token.is_valid:
             raise AuthenticationFailed(_("This token is unknown, expired or revoked. Ask for a new one."))
         _note_use(token)
@@ -49,6 +51,11 @@ class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-c
 
     def get_security_definition(self, auto_schema: object) -> dict[str, Any]:
         return {"type": "http", "scheme": "bearer"}
+
+
+@statement
+def _token(digest: str) -> QuerySet[Token]:
+    return Token.objects.select_related("user__profile").filter(digest=digest)
 
 
 def _note_use(token: Token) -> None:
