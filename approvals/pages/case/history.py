@@ -36,6 +36,9 @@ class Moment(NamedTuple):
 
     @property
     def who(self) -> str:
+        # The mailbox only carries a mail: the words are its sender's.
+        if isinstance(self.entry, entries.EventRecorded) and self.row.actor == HARNESS and "from" in self.entry.payload:
+            return str(self.entry.payload["from"])
         return _("Agent") if self.row.actor == HARNESS else self.row.actor
 
 

@@ -64,7 +64,7 @@ def describe(work: Casework, entry: e.Entry, cards: Mapping[str, Card]) -> Line:
         case e.FileAdded():
             return Line("paperclip", entry.name, file=entry.file)
         case e.Noted():
-            return Line("message", entry.text, "note")
+            return Line("message", said(entry.text), "note")
         case e.CallChanged():
             return _call(work, entry)
         case e.FlowStepped():

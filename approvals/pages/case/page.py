@@ -28,6 +28,7 @@ _PANELS: dict[Panel, tuple[str, object]] = {
     "decisions": ("list-check", _("Decisions")),
     "trail": ("history", _("Trail")),
 }
+_FIRST: Panel = "plan"
 
 
 @require_safe
@@ -75,7 +76,7 @@ def _awaited(work: Reading) -> list[Text]:
 def _panel(work: Reading, query: QueryDict) -> dict[str, Any]:
     offered = {name: look for name, look in _PANELS.items() if name != "decisions" or work.activity.decisions}
     wanted = query.get("panel") or _fitting(work)
-    name = next((each for each in offered if each == wanted), "plan")
+    name: Panel = next((each for each in offered if each == wanted), _FIRST)
     content = _content(work, name, query)
     # The panel's own links stay with what it shows, though the query may have left that to the default.
     here = query.copy()

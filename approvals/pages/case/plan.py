@@ -100,7 +100,8 @@ def _precedes(source: cmmn.Item, item: cmmn.Item) -> bool:
 def _node(work: Reading, item: cmmn.Item, by_item: dict[str, list[ItemStanding]]) -> Node:
     own = by_item.get(item.id, [])
     instances = [each for each in own if each.instance is not None]
-    standing = next((each for each in instances if each.state not in plan.ENDED), (instances or own or [None])[-1])
+    latest = next(reversed(instances or own), None)
+    standing = next((each for each in instances if each.state not in plan.ENDED), latest)
     state = standing.state if standing else ""
     tone = _tone(standing)
     return Node(
