@@ -83,7 +83,8 @@ def test_each_kind_of_card_arrives_live_and_is_answered_by_keyboard(visit, owner
     assert_accessible_at_both_widths(page)
     order.get_by_role("button", name="Done").press("Enter")
     expect(page.locator("#conversation").get_by_role("link", name="call.txt")).to_be_visible()
-    assert (len(code.sent), agent.states["notify"]) == (1, "completed")
+    assert len(code.sent) == 1
+    assert ("notify", "completed") in [(item.id, item.state) for item in agent.situation.items]
 
 
 def test_a_case_is_released_on_a_phone_without_javascript(visit, live, owner):
