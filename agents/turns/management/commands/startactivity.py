@@ -1,9 +1,10 @@
 import re
+from argparse import ArgumentParser
 from importlib import resources
 from typing import Any
 
 from django.apps import apps
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import CommandError
 from django.core.management.templates import TemplateCommand
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,59}")
@@ -21,7 +22,7 @@ Members of team {name} open its cases, and team approvers accepts them. Add peop
 class Command(TemplateCommand):
     help = "Creates a Django app in the current folder, with a model, an activity that writes to it, and a test."
 
-    def add_arguments(self, parser: CommandParser) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", help="the package, the app's label and the activity's name, such as expenses")
 
     def handle(self, *args: Any, name: str, **options: Any) -> None:  # type: ignore[override]
