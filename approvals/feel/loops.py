@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from approvals.feel.comparison import all_of, any_of
-from approvals.feel.evaluation import NUMBERS, current, spend
+from approvals.feel.evaluation import current, spend
 from approvals.feel.scope import Code, Scope
 from approvals.feel.temporal import Date
 from approvals.feel.values import Range, Value

@@ -85,9 +85,15 @@ def binding(name, text):
         (context({"a": literal("1"), "b": literal("2"), "a+b": literal("a+b")}, literal("a+b * 2")), 6),
         (context({"a": context({"b": literal("1")}), "c": literal("a.b")}), {"a": {"b": 1}, "c": 1}),
         (tag("list", literal("1"), tag("list")), [1, []]),
-        (tag("relation", tag("column", name="n"), tag("row", literal("1")), tag("row", literal("2"))), [{"n": 1}, {"n": 2}]),
+        (
+            tag("relation", tag("column", name="n"), tag("row", literal("1")), tag("row", literal("2"))),
+            [{"n": 1}, {"n": 2}],
+        ),
         (tag("invocation", literal("modulo"), binding("divisor", "4"), binding("dividend", "7")), 3),
-        (context({"f": tag("functionDefinition", tag("formalParameter", name="n"), literal("-n"))}, literal("f(1)")), -1),
+        (
+            context({"f": tag("functionDefinition", tag("formalParameter", name="n"), literal("-n"))}, literal("f(1)")),
+            -1,
+        ),
         (boxed("conditional", if_="null", then="1", else_="2"), 2),
         (boxed("conditional", if_='"yes"', then="1", else_="2"), None),
         (boxed("filter", in_="[1, 2]", match="item > 1"), [2]),
@@ -99,7 +105,7 @@ def binding(name, text):
         (literal("1", typeRef="string"), None),
         (table([], ["y"], [("1",), ("2",)], hitPolicy="COLLECT", typeRef="number"), [1, 2]),
     ],
-)  # fmt: skip
+)
 def test_boxed_expression(logic, wanted):
     decisions = dmn.parse(model(decision("D", logic)))
     assert (decisions.evaluate("D", {}).value, decisions.diagnostics) == (wanted, ())
