@@ -118,6 +118,8 @@ INSTALLED_APPS: list[str] = [
     "agents.turns",
     "agents.editor",
     "agents.exchanges",
+    "agents.publishing",
+    "agents.evaluation",
     "approvals.adminsite.apps.SiteConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

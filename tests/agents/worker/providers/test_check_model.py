@@ -2,7 +2,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.test import override_settings
 
-from agents.exchanges.management.commands.check_model import Command
+from agents.evaluation.management.commands.check_model import Command
 from tests.model_servers import PROVIDERS, Answer, Call, Failure, ModelServer
 
 ORDER = {"part": "bolt", "quantity": 3}
