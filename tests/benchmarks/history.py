@@ -43,7 +43,7 @@ def fill(cases):
         "Inbox": ("/", "INQ-"),
         "Open case": (waiting.case.get_absolute_url(), "RC0603FR-071KL"),
         "Released case": (released.case.get_absolute_url(), released.case.number),
-        "Search by number": ("/cases/?q=INQ-000177", "INQ-000177</"),
+        "Search by a number's start": ("/cases/?q=INQ-00017", "INQ-000177"),
         "Search by part": ("/cases/?q=part771x", "INQ-000177"),
         "Search by a word in every case": ("/cases/?q=example", "INQ-000101"),
     }

@@ -66,9 +66,11 @@ def test_a_backup_taken_under_load_is_consistent(site, mailbox, tmp_path):
     token, file = site.prepare(ACTIVITY), tmp_path / "books.zip"
     web, _ = start(site)
     with Clerk(token, web.url, mailbox=mailbox) as clerk:
-        backup, case_ids = site.start("backup", str(file)), []
+        # The backup has one open case at least, whenever its moment falls.
+        case_ids, backup = [clerk.open("order")], site.start("backup", str(file))
         while backup.alive:
-            case_ids += take_orders(clerk, 10, [])
+            case_ids += take_orders(clerk, 4, [])
+        clerk.finish(case_ids[0])
     assert_done_once(site, mailbox, case_ids)
 
     with Installation(tmp_path / "restored", EMAIL_URL=site.settings["EMAIL_URL"], LEASE_SECONDS=6) as restored:
