@@ -12,7 +12,8 @@ from tests.cluster.staff import Person
 
 STREAMS = 500
 CASES = 100
-QUIET_SECONDS = 10
+# Two heartbeats, at each of which a stream checks that its listener may still see the case.
+QUIET_SECONDS = 50
 _CONNECTIONS = "SELECT count(*) - 1 FROM pg_stat_activity WHERE datname = current_database() AND usename IS NOT NULL"
 
 
