@@ -5,14 +5,12 @@ import mimetypes
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import parseaddr
-from html.parser import HTMLParser
 from typing import Literal, NamedTuple, TypeAlias, cast
 
-import charset_normalizer
-
+from approvals.mail import decoding
+from approvals.mail.decoding import header, raw_header
 from ledger.messages import msg
 from ledger.refusals import RefusalError
 
@@ -22,18 +20,14 @@ Kind: TypeAlias = Literal["personal", "automatic", "auto_reply", "bounce"]
 
 MAX_TEXT = 50_000
 MAX_PARTS = 500
-_MAX_HEADER = 8000
 _MAX_IDS = 100
 _ID = re.compile(r"<[^<>\s]{1,500}>")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _REPLY = re.compile(r"(re|aw|sv|antw|回复|答复|回覆)\s*[:：]", re.IGNORECASE)
 _AWAY = re.compile(
     r"(auto(matic)?[ -]?(reply|response)|out of (the )?office( autoreply)?|automatische antwort|自动[回答]复)\s*[:：]",
     re.IGNORECASE,
 )
 _SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
-# Mail programs name these, and send their supersets.
-_CHARSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252"}
 
 
 class Attachment(NamedTuple):
@@ -61,7 +55,7 @@ class Content:
 
 def read(raw: bytes) -> Content:
     try:
-        return _content(message_from_bytes(raw, policy=policy.default))
+        return _content(decoding.parse(raw))
     except RefusalError:
         raise
     except Exception as error:  # The parser has no one exception for what it cannot follow.
@@ -73,16 +67,20 @@ def _content(message: EmailMessage) -> Content:
         problem = msg("The mail has more than %(limit)s parts. Open it in a mail program.", limit=MAX_PARTS)
         raise RefusalError(problem, code="mail_too_many_parts")
     body = cast(EmailMessage | None, message.get_body(("plain", "html")))
-    sender, subject, text = _header(message, "from"), _header(message, "subject"), _text(body)
+    sender, subject = header(message, "from"), header(message, "subject")
+    text = decoding.text(body, most_html=20 * MAX_TEXT).strip()[:MAX_TEXT]
     attachments = tuple(_attachments(message, body))
-    thread = [*_ID.findall(_raw(message, "in-reply-to")), *reversed(_ID.findall(_raw(message, "references")))]
+    thread = [
+        *_ID.findall(raw_header(message, "in-reply-to")),
+        *reversed(_ID.findall(raw_header(message, "references"))),
+    ]
     kind = _kind(message, sender, subject, answers=bool(thread))
     if kind == "bounce":
         # The letter that came back is quoted or enclosed.
         thread += _ID.findall("\n".join([text, *(each.content[:MAX_TEXT].decode("latin-1") for each in attachments)]))
     files = (hashlib.sha256(each.content).hexdigest() for each in attachments)
-    said = "\n".join([sender, subject, _raw(message, "date"), *text.split(), *files])
-    own_id = _raw(message, "message-id")
+    said = "\n".join([sender, subject, raw_header(message, "date"), *text.split(), *files])
+    own_id = raw_header(message, "message-id")
     return Content(
         message_id=next(iter(_ID.findall(own_id) or _ID.findall(f"<{own_id}>")), ""),
         sender=sender,
@@ -103,9 +101,12 @@ def _kind(message: EmailMessage, sender: str, subject: str, *, answers: bool) ->
         return "bounce" if any(action.startswith("failed") for action in actions) else "auto_reply"
     if _is_daemon(sender) or "x-failed-recipients" in message:
         return "bounce"
-    submitted, precedence = _raw(message, "auto-submitted").lower() or "no", _raw(message, "precedence").lower()
+    submitted, precedence = (
+        raw_header(message, "auto-submitted").lower() or "no",
+        raw_header(message, "precedence").lower(),
+    )
     by_machine = (
-        not submitted.startswith("no") or precedence in ("bulk", "junk") or _raw(message, "return-path") == "<>"
+        not submitted.startswith("no") or precedence in ("bulk", "junk") or raw_header(message, "return-path") == "<>"
     )
     marked = "x-autoreply" in message or "x-autorespond" in message or precedence == "auto_reply"
     if marked or submitted.startswith("auto-replied") or _AWAY.match(subject) or (by_machine and answers):
@@ -117,40 +118,6 @@ def _is_daemon(sender: str) -> bool:
     return parseaddr(sender)[1].partition("@")[0].lower() in ("mailer-daemon", "postmaster")
 
 
-def _raw(message: EmailMessage, name: str) -> str:
-    value = next((str(value) for key, value in message.raw_items() if key.lower() == name), "")
-    return _UNSTORABLE.sub("", " ".join(_decoded(value.encode("utf-8", "surrogateescape")[:_MAX_HEADER]).split()))
-
-
-def _header(message: EmailMessage, name: str) -> str:
-    """Read as free text, since the parser of addresses gives up on much that is sent."""
-    raw = re.sub(r"=\?(gb2312|gbk)\?", "=?gb18030?", _raw(message, name), flags=re.IGNORECASE)
-    return " ".join(_UNSTORABLE.sub("", str(policy.default.header_factory("subject", raw))).split())
-
-
-def _decoded(data: bytes, charset: str = "utf-8") -> str:
-    try:
-        return data.decode(_CHARSETS.get(charset, charset))
-    except (LookupError, ValueError):
-        return str(charset_normalizer.from_bytes(data).best() or data.decode(errors="replace"))
-
-
-def _bytes(part: EmailMessage) -> bytes:
-    if part.is_multipart():
-        enclosed = cast(list[EmailMessage], part.get_payload())
-        return b"".join(each.as_bytes(policy=policy.SMTP.clone(refold_source="none")) for each in enclosed)
-    return cast(bytes, part.get_payload(decode=True))
-
-
-def _text(body: EmailMessage | None) -> str:
-    if body is None:
-        return ""
-    text = _decoded(_bytes(body), body.get_content_charset("utf-8"))
-    if body.get_content_subtype() == "html":
-        text = _PlainText.of(text[: 20 * MAX_TEXT])
-    return _UNSTORABLE.sub("", text).replace("\r\n", "\n").strip()[:MAX_TEXT]
-
-
 def _attachments(part: EmailMessage, body: EmailMessage | None) -> Iterator[Attachment]:
     kind, name = part.get_content_type(), part.get_filename()
     if part.get_content_maintype() == "multipart" and part.is_multipart():
@@ -160,34 +127,5 @@ def _attachments(part: EmailMessage, body: EmailMessage | None) -> Iterator[Atta
     is_wording = not name and not part.is_attachment() and kind in ("text/plain", "text/html")
     is_logo = kind.startswith("image/") and "content-id" in part and not part.is_attachment()
     if not (part is body or is_wording or is_logo or kind in _SIGNATURES):
-        name = _UNSTORABLE.sub("", name or "") or f"attachment{mimetypes.guess_extension(kind) or ''}"
-        yield Attachment(name, _bytes(part))
-
-
-class _PlainText(HTMLParser):
-    _LINES = frozenset({"br", "p", "div", "tr", "li", "h1", "h2", "h3", "blockquote", "table"})
-    _UNSEEN = frozenset({"script", "style", "title"})
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._pieces: list[str] = []
-        self._hidden = False
-
-    @classmethod
-    def of(cls, html: str) -> str:
-        parser = cls()
-        parser.feed(html)
-        parser.close()
-        lines = (line.strip() for line in "".join(parser._pieces).split("\n"))
-        return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._hidden = tag in self._UNSEEN
-        self._pieces.append("\n" if tag in self._LINES else "\t" if tag in ("td", "th") else "")
-
-    def handle_endtag(self, tag: str) -> None:
-        self._hidden = False
-
-    def handle_data(self, data: str) -> None:
-        if not self._hidden:
-            self._pieces.append(re.sub(r"\s+", " ", data))
+        name = decoding.one_line(name or "") or f"attachment{mimetypes.guess_extension(kind) or ''}"
+        yield Attachment(name, decoding.content(part))

@@ -1,16 +1,14 @@
 """A case's files and long inputs as lines of text, of which a prompt holds only the first."""
 
-import email
-import email.policy
 import io
 import logging
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 import charset_normalizer
-from django.utils.html import strip_tags
 
 from agents.worker.assignment import Assignment
+from approvals.mail import decoding
 from approvals.shapes import Values
 from ledger import spreadsheets
 
@@ -113,13 +111,10 @@ def _table(name: str, content: bytes) -> str:
 
 
 def _mail(content: bytes) -> str:
-    mail = email.message_from_bytes(content, policy=email.policy.default)
-    lines = [f"{name}: {mail[name]}" for name in _MAIL_HEADERS if name in mail]
+    mail = decoding.parse(content)
+    lines = [f"{name}: {decoding.header(mail, name)}" for name in _MAIL_HEADERS if name in mail]
     lines += [f"Attachment: {part.get_filename()}" for part in mail.iter_attachments()]
-    if body := mail.get_body(("plain", "html")):
-        text = body.get_content()
-        lines.append(strip_tags(text) if body.get_content_subtype() == "html" else text)
-    return "\n".join(lines)
+    return "\n".join([*lines, decoding.text(mail.get_body(("plain", "html")))])
 
 
 def _pdf(content: bytes) -> str:

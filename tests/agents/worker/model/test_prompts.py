@@ -110,6 +110,10 @@ def blank_pdf():
     return out.getvalue()
 
 
+HTML_MAIL = (
+    "Content-Type: text/html; charset=gb2312\n\n"
+    "<style>p {margin: 0}</style><p>R&amp;D 堃</p><table><tr><td>LM358</td><td>2</td></tr></table>"
+).encode("gbk")
 MAIL = (
     b"Subject: =?utf-8?q?Gr=C3=BC=C3=9Fe?=\nContent-Type: text/html\nContent-Transfer-Encoding: base64\n\nPHA+SGk8L3A+"
 )
@@ -121,6 +125,7 @@ MAIL = (
         ("a.xlsx", spreadsheets.write_xlsx(["Part", "Count"], [["007", 2]] * 99), {"line_count": 101}),
         ("a.CSV", b"Part;Count\n007;2\n", {"lines": ["1: Part | Count", "2: 007 | 2"]}),
         ("a.eml", MAIL, {"lines": ["Subject: Grüße", "Hi"]}),
+        ("html.eml", HTML_MAIL, {"lines": ["R&D 堃", "LM358\t2"]}),
         ("a.txt", "Grüße\r\n\r\n你好".encode("utf-16"), {"lines": ["Grüße", "你好"]}),
         ("scan.pdf", blank_pdf(), {"unreadable": True}),
         ("cut.pdf", b"%PDF-1.7 and no more", {"unreadable": True}),
