@@ -1,5 +1,6 @@
 """Reading the case's document into the invoice, its lines and its VAT groups."""
 
+from collections.abc import Iterator
 from itertools import takewhile
 
 from pydantic import BaseModel, Field
@@ -13,9 +14,11 @@ from approvals.cards.bodies import CardField, Fact, Option
 from approvals.cases.outputs import Attachment, RespondToModel, ResultRow, Success
 from approvals.mail import reading as mail
 from approvals.shapes import Values
-from ledger.messages import Message, msg
+from ledger.messages import Message, Text, msg
+from ledger.refusals import RefusalError
 
 _MOST_FILES = 20
+_MOST_FORWARDS = 3
 _AS_STATED = {"number", "type_code", "is_credit_note", "issue_date", "due_date", "order_reference", "payment_reference"}
 _AMOUNTS = {"currency", "allowances", "charges", "net", "tax", "gross", "prepaid", "rounding", "payable"}
 # The acceptance card says so if somebody changes one of these afterwards.
@@ -72,27 +75,41 @@ def _unreadable(situation: Situation, item: Item, result: Result) -> Turn:
 
 def read_invoice(context: ToolContext, choice: Choice) -> Success | RespondToModel:
     files = [file for file in context.situation.files if choice.file in ("", file.id)][-_MOST_FILES:]
-    if attachments := _attachments(context, files):
+    attachments: list[Attachment] = []
+    faults: list[RefusalError] = []
+    # Only the mails that came since the last were unpacked. As files of the case, attachments can be shown.
+    for file in takewhile(lambda file: not file.made_by_tool, reversed(files)):
+        if _is_mail(file.name):
+            try:
+                attachments += _attachments(context.file(file.id))
+            except RefusalError as fault:
+                faults.append(fault)
+    if attachments:
         names = [each.name for each in attachments]
-        return Success(text=msg("Taken from the mail: %(files)s. Read again.", files=names), files=attachments)
-    return _read_files(context, [file for file in files if not _is_mail(file)])
+        text = msg("Taken from the mail: %(files)s. Read again.", files=names)
+        return Success(text=text, notice=_causes(faults), files=attachments)
+    return _read_files(context, [file for file in files if not _is_mail(file.name)], faults)
 
 
-def _attachments(context: ToolContext, files: list[FileView]) -> list[Attachment]:
-    """Those of the mails that came since the last were unpacked. As files of the case, they can be shown."""
-    fresh = takewhile(lambda file: not file.made_by_tool, reversed(files))
-    mails = [mail.read(context.file(file.id)) for file in fresh if _is_mail(file)]
-    return [Attachment(name=name, content=content) for each in mails for name, content in each.attachments]
+def _attachments(content: bytes, forwards: int = _MOST_FORWARDS) -> Iterator[Attachment]:
+    for name, attached in mail.read(content).attachments:
+        if _is_mail(name) and forwards:
+            yield from _attachments(attached, forwards - 1)
+        else:
+            yield Attachment(name=name, content=attached)
 
 
-def _is_mail(file: FileView) -> bool:
-    return file.name.lower().endswith(".eml")
+def _is_mail(name: str) -> bool:
+    return name.lower().endswith(".eml")
 
 
-def _read_files(context: ToolContext, files: list[FileView]) -> Success | RespondToModel:
+def _causes(faults: list[RefusalError]) -> Text:
+    return msg("%(list)s", list=[fault.message for fault in faults]) if faults else ""
+
+
+def _read_files(context: ToolContext, files: list[FileView], faults: list[RefusalError]) -> Success | RespondToModel:
     invoices: dict[tuple[str, ...], tuple[FileView, reader.Invoice]] = {}
     pages: list[FileView] = []
-    faults: list[reader.UnreadableInvoiceError] = []
     for file in files:
         try:
             invoice = reader.read(file.name, context.file(file.id))
@@ -105,13 +122,13 @@ def _read_files(context: ToolContext, files: list[FileView]) -> Success | Respon
             invoices[invoice.seller.code, invoice.number, invoice.type_code] = file, invoice
     if len(invoices) > 1:
         return _several(list(invoices.values()))
-    causes = msg("%(list)s", list=[fault.message for fault in faults])
+    causes = _causes(faults)
     if invoices:
-        return _found(*invoices.popitem()[1]).model_copy(update={"notice": causes if faults else ""})
+        return _found(*invoices.popitem()[1]).model_copy(update={"notice": causes})
     if pages:
         return Success(
             text=msg("%(file)s carries no invoice data, so it is entered from the page.", file=pages[-1].name),
-            notice=causes if faults else "",
+            notice=causes,
             details={"file": pages[-1].id},
             rows={books.INVOICE_LINE: [], books.VAT_GROUP: []},
         )

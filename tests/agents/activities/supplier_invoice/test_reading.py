@@ -137,6 +137,38 @@ def test_of_two_invoices_in_a_mail_the_clerk_chooses_one(office):
     assert case.answer(office.clerk).drafted("finance.invoice")[0]["number"] == "R-2"
 
 
+def mail_with_invoice():
+    mail = EmailMessage()
+    mail.set_content("Attached.")
+    mail.add_attachment(ubl().encode(), "application", "xml", filename="a.xml")
+    return mail
+
+
+def forwarded(mail):
+    outer = EmailMessage()
+    outer.set_content("Please post this.")
+    outer.add_attachment(mail)
+    return outer
+
+
+@pytest.mark.parametrize(
+    "content",
+    [forwarded(forwarded(mail_with_invoice())).as_bytes(), mail_with_invoice().as_string().encode("utf-16")],
+    ids=["forwarded as an attachment", "saved by an editor"],
+)
+def test_the_invoice_is_found_in_a_mail(office, content):
+    office.supplier()
+    assert office.open(content, "invoice.eml").card.kind == "acceptance"
+
+
+def test_a_mail_that_cannot_be_read_does_not_hide_the_next_file(office, monkeypatch):
+    monkeypatch.setattr("approvals.mail.reading.MAX_PARTS", 1)
+    office.supplier()
+    case = office.open(mail_with_invoice().as_bytes(), "invoice.eml")
+    assert "more than 1 parts" in str(case.card.question)
+    assert case.answer(office.clerk, files={"a.xml": ubl().encode()}).card.kind == "acceptance"
+
+
 def test_a_stated_amount_that_a_clerk_changes_is_flagged(office):
     office.supplier()
     case = office.open()
