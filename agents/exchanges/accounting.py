@@ -35,8 +35,8 @@ def finish(lease_id: UUID, exchange_id: UUID, reply: ModelReply) -> Permit:
     """The lease may be over by now. The tokens were spent all the same."""
     with leases.holding(lease_id, Harness()) as (work, lease):
         work.settled = True
-        exchange = get_object_or_404(Exchange.objects.filter(lease=lease).values("outcome"), pk=exchange_id)
-        if exchange["outcome"] == Exchange.Outcome.STARTED:
+        exchange = get_object_or_404(Exchange.objects.filter(lease=lease).only("outcome"), pk=exchange_id)
+        if exchange.outcome == Exchange.Outcome.STARTED:
             recorded = reply.model_dump(exclude={"history", "retry_after"})
             Exchange.objects.filter(pk=exchange_id).update(reply=reply.history.model_dump(mode="json"), **recorded)
             _charge(work, lease, reply)

@@ -28,7 +28,7 @@ class OverlayQuery(RecordQuery):
 
 class TurnView(ApiView):
     tag = "turns"
-    scope = "turns"
+    scope: str | None = "turns"
     harness = True
 
 
@@ -41,7 +41,7 @@ class Claim(TurnView):
         another turn holds the case, and when the case has no turn to take.
         """
         if isinstance(self.actor, User):
-            get_object_or_404(access.visible(self.actor).values("pk"), pk=case_id)
+            get_object_or_404(access.visible(self.actor).only("pk"), pk=case_id)
         try:
             return leases.claim(case_id, self.actor)
         except Case.DoesNotExist as error:

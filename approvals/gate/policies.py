@@ -36,7 +36,11 @@ def _decided(work: Casework, record: bool) -> tuple[int, list[str]]:
     outputs = value if isinstance(value, dict) else {"people": value}
     people, teams = outputs.get("people"), outputs.get("teams") or spec.teams
     teams = teams if isinstance(teams, list) else [teams]
-    if not (isinstance(people, Decimal) and 1 <= people <= _MOST_PEOPLE and all(team in spec.teams for team in teams)):
+    if not (
+        isinstance(people, Decimal)
+        and people in range(1, _MOST_PEOPLE + 1)
+        and all(team in spec.teams for team in teams)
+    ):
         raise RefusalError(
             msg(
                 "The decision “%(decision)s” gave %(value)s, not a number of people from the teams %(teams)s. "

@@ -37,9 +37,8 @@ class Read(Shape):
 
 
 Reading: TypeAlias = LookUp | Read
-_MOVE: pydantic.TypeAdapter[Action | Reading] = pydantic.TypeAdapter(
-    Annotated[Action | Reading, pydantic.Field(discriminator="kind")]
-)
+_TaggedMove: TypeAlias = Annotated[Action | Reading, pydantic.Field(discriminator="kind")]
+_MOVE: pydantic.TypeAdapter[Action | Reading] = pydantic.TypeAdapter(_TaggedMove)
 _SAY = record(
     {"text": TEXT},
     {

@@ -35,7 +35,7 @@ def _follow(situation: Situation, item: Item, report: Report) -> Turn | None:
         case "gap_sheet":
             return steps.call(item, msg("Reading the customer's answers."), "read_gap_sheet", file=report.sheet)
         case "revision":
-            return report.revision and _revision_card(item, report, report.revision)
+            return _revision_card(item, report, report.revision) if report.revision else None
         case "unsure":
             return _confirm(situation, item, report)
         case "nothing" | "unpacked" | "read":

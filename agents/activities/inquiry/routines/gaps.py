@@ -5,7 +5,7 @@ from typing import assert_never
 from agents.activities.inquiry.routines import files, steps
 from agents.activities.inquiry.tools import draft
 from agents.activities.inquiry.tools.gaps import Course, GapList, Question
-from agents.protocol.actions import Ask, Finish, Plan, Start, Turn, turn
+from agents.protocol.actions import Action, Ask, Finish, Plan, Start, Turn, turn
 from agents.protocol.situation import Answer, Item, Result, Situation
 from approvals.cards.bodies import CardField, Fact, Option
 from approvals.shapes import Values
@@ -71,7 +71,7 @@ def _follow(situation: Situation, item: Item, course: Course, left: int) -> Turn
         case "mail":
             why = msg("The customer is to be asked by mail.")
             plannable = any(each.id == "write" and each.state == "discretionary" for each in situation.items)
-            letter = [Plan(item="write"), Start(item="write")] if plannable else []
+            letter: list[Action] = [Plan(item="write"), Start(item="write")] if plannable else []
             return turn(why, *letter, Finish(item=item.id, rationale=why))
         case _:
             assert_never(course)

@@ -34,7 +34,7 @@ def workbook(comparison: bom.Comparison) -> bytes:
 
 def _rows(comparison: bom.Comparison) -> Iterator[list[Text]]:
     for change in comparison.changed:
-        line = [msg("Changed"), str(change.old["row"]["line_no"]), draft.part(dict(change.old))]
+        line: list[Text] = [msg("Changed"), str(change.old["row"]["line_no"]), draft.part(dict(change.old))]
         yield from (
             [*line, draft.LABELS[name], _shown(change.old[name]), _shown(change.new[name])] for name in change.fields
         )

@@ -90,7 +90,7 @@ def _questions(context: ToolContext, language: str, gaps: list[draft.Gap]) -> st
         }
         for line, needs in gaps[:_MOST_QUESTIONS]
     }
-    records = context.compose("questions", [outputs.Item(line, "question", {}) for line in facts], facts).as_json()
+    records = context.compose("questions", [outputs.Item(line, "question", {}) for line in facts], facts).value
     return "\n".join(wording.BY_LANGUAGE[language].question.format(**each) for each in records.values())
 
 

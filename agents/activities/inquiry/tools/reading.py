@@ -194,8 +194,8 @@ class _Reader:
             # The letters on the card were those of the table that it showed.
             guessed = self._reread(None)
             if other := next((each for each in guessed.reading.tables if each.id == values.get("table")), None):
-                mapping = bom.Mapping(table=other.id, columns=other.guess)
-                return self._ask_mapping(guessed, [msg("These are the columns of the table that you chose.")], mapping)
+                guess = bom.Mapping(table=other.id, columns=other.guess)
+                return self._ask_mapping(guessed, [msg("These are the columns of the table that you chose.")], guess)
         mapping = None
         try:
             given = {"table": values.get("table"), "columns": columns, "also": also, "boards": values.get("boards")}
