@@ -8,15 +8,14 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
-import charset_normalizer
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from ledger import markup
+from ledger import charsets, formatting, markup
 from ledger.messages import msg
 from ledger.refusals import RefusalError
 
@@ -30,11 +29,11 @@ _MAX_AREA = 12_000_000
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}|....ftyp", re.S)
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "cp1251"]
 _INVISIBLE = re.compile("[\0\x1a\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _MARKUP = re.compile(r"\s*<(?:[?!]|html|head|meta|style|body|div|table|svg|workbook)", re.I)
 _MARKDOWN = re.compile(r"\[([^\[\]|]*)\]\([^()|\s]*\)|`([^`|]*)`|\*\*([^*|]+)\*\*")
 _GAP = re.compile(r" {2,}")
+_TABS = re.compile(r"\t[\t ]*")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _GUARDED = re.compile(r"""="([^"]*)"|'([=+@-].*)""", re.S)
 
@@ -53,6 +52,8 @@ class Sheet:
     name: str
     rows: list[Row]
     hidden: bool = False
+    # The numbers of the rows that are hidden or have text struck through. Known for xlsx only.
+    withdrawn: frozenset[int] = frozenset()
 
 
 _RawRows = Iterable[tuple[int, Sequence[object]]]
@@ -188,7 +189,9 @@ def _read_workbook(name: str, content: bytes) -> list[Sheet]:
         if content.startswith(_OLE) and _xls_area(content) > _MAX_AREA:
             raise _too_many_cells(name)
         sparse = content.startswith(_ZIP) and _inspect_archive(name, content)
-        return _collect(name, _openpyxl_sheets(content) if sparse else _calamine_sheets(content))
+        sheets = _collect(name, _openpyxl_sheets(content) if sparse else _calamine_sheets(content))
+        withdrawn = formatting.withdrawn_rows(content) if content.startswith(_ZIP) else {}
+        return [replace(sheet, withdrawn=withdrawn.get(sheet.name, frozenset())) for sheet in sheets]
     except RefusalError:
         raise
     except Exception as error:  # Each parser has its own many ways to fail on a broken file.
@@ -284,16 +287,6 @@ def _openpyxl_sheets(content: bytes) -> Iterator[_RawSheet]:
         yield sheet.title, sheet.sheet_state != "visible", rows
 
 
-def _encodings(content: bytes) -> list[str]:
-    """The detector goes by prose, and part numbers are none: left to itself, it reads `10µF` as Chinese."""
-    if b"\0" in content[:4096].rstrip(b"\0"):
-        return _ENCODINGS
-    if content.decode(errors="ignore").encode() == content:
-        return ["utf_8"]
-    runs = re.findall(rb"[\x80-\xff]+", content)
-    return ["cp1252"] if sum(len(run) == 1 for run in runs) > len(runs) / 2 else _ENCODINGS
-
-
 def _read_text(name: str, text: str) -> list[Sheet]:
     if not _MARKUP.match(text):
         return _collect(name, [("", False, enumerate(_split(name, text), 1))])
@@ -305,9 +298,9 @@ def _read_text(name: str, text: str) -> list[Sheet]:
 
 
 def _decode(name: str, content: bytes) -> str:
-    best = charset_normalizer.from_bytes(content, cp_isolation=_encodings(content), threshold=1.0).best()
-    text = str(best).rstrip("\0\x1a")
-    if best is None or re.search(r"[\0-\x08]|\A\s*\{\\rtf", text[:4096]):
+    decoded = charsets.decode(content)
+    text = (decoded or "").rstrip("\0\x1a")
+    if decoded is None or re.search(r"[\0-\x08]|\A\s*\{\\rtf", text[:4096]):
         raise _not_a_table(name)
     return text.removeprefix("\ufeff")
 
@@ -323,10 +316,21 @@ def _split(name: str, text: str) -> Iterable[list[str]]:
     aligned = _regularity([line] if line.startswith('"') else _GAP.split(line.strip()) for line in sample)
     if aligned[0] > max(scores[separator][0], 0.6) and scores[separator][0] < 1.5:
         return _aligned([line.expandtabs().rstrip() for line in lines])
+    if separator == "\t" and _is_padded(sample):
+        lines = [_TABS.sub("\t", line) for line in lines]
     if separator == "|":
         lines = [_MARKDOWN.sub(r"\1\2\3", line) for line in lines]
-    # Where only the odd line has a separator, it is punctuation in a list of one column.
-    return _delimited(name, lines, separator if scores[separator][0] > 0.6 or scores[separator][1] > 3 else "\0")
+    # Where only the odd line has a separator, it is punctuation in a list of one column. More so if a space follows.
+    regularity, width = scores[separator]
+    least = 1.2 if separator == "," and not re.search(r",\S", "".join(sample)) else 0.6
+    return _delimited(name, lines, separator if regularity > least or width > 3 else "\0")
+
+
+def _is_padded(sample: list[str]) -> bool:
+    """Whether tabs were typed to line the columns up: rows have the same number of texts, but not of tabs."""
+    rows = [line.strip() for line in sample if "\t" in line.strip()]
+    by_run, by_tab = _regularity(map(_TABS.split, rows)), _regularity(row.split("\t") for row in rows)
+    return by_run[0] > 1.9 and by_tab[0] < 1.7
 
 
 def _regularity(rows: Iterable[list[str]]) -> tuple[float, int]:
@@ -380,7 +384,8 @@ def _aligned(lines: list[str]) -> Iterator[list[str]]:
         previous = word.end()
     for index, line in enumerate(lines):
         cells = _GAP.split(line.strip())
-        if index < top or (len(cells) == 1 and any(" " not in line[cut - 1 : cut + 1] for cut in starts[1:2])):
+        crossed = (cut for cut in starts[1:] if cut == starts[1] or cut < len(line))
+        if index < top or (len(cells) == 1 and any(" " not in line[cut - 1 : cut + 1] for cut in crossed)):
             yield [line]
         else:
             yield cells if len(cells) == len(starts) else [line[a:b] for a, b in pairwise([*starts, len(line) + 1000])]

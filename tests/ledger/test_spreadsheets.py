@@ -72,6 +72,9 @@ def test_any_separator_and_line_ending(separator, newline):
         ("cp1252", "10µF ±5%"),
         ("cp1252", "Größe"),
         ("gbk", "贴片电阻"),
+        ("gbk", "10KΩ ±1%"),
+        ("cp950", "貼片電阻"),
+        ("cp932", "チップ抵抗"),
         ("cp1251", "Резистор"),
     ],
 )
