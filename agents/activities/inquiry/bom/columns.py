@@ -19,6 +19,8 @@ _BOARDS = re.compile(
     re.I,
 )
 _BATCH = re.compile(r"(\d{1,6}) ?(?:boards|pcbs|units|kits|sets|套)", re.I)
+# A designator with a name for its number, such as `RBIAS` or `C_IN`.
+_NAMED = re.compile("[RCLDQUJ][A-Z_]{1,12}")
 _WORDS: tuple[Role, ...] = ("manufacturer", "description", "value", "footprint", "supplier_part")
 
 
@@ -130,7 +132,10 @@ class _Guesser:
             and column.share(cells.ORDER_NUMBER.fullmatch) < 0.9
         ]
         by_look.sort(key=lambda column: -column.share(designators.usual))
-        self.take("designators", named + by_look)
+        # Beside `Device` and `Value`, Eagle's `Part` is the designator, however freely the designer named it.
+        eagle = {"device", "value"} <= set(map(headers.squeeze, self.grid.headers))
+        by_tool = [column for column in self.about("name") if eagle and _key(column) in ("part", "parts")]
+        self.take("designators", named + by_look + by_tool)
 
     def pick_quantity(self) -> None:
         listed = self.taken.get("designators")
@@ -218,6 +223,10 @@ class _Guesser:
     def vendor_is_maker(self, column: _Column) -> bool:
         """Some lists call the manufacturer the vendor. Then the vendors that they name are no distributors."""
         vendors = [each for each in self.about("supplier") if abs(each.index - column.index) == 1]
+        if not vendors and (maker := self.taken.get("manufacturer")):
+            # A number that follows the manufacturer, and names no seller, is the manufacturer's.
+            unsold = re.fullmatch("sku|(?:order|cat).*", _key(column))
+            return bool(unsold) and column.index == maker.index + 1 and column.share(_is_order_number) < 0.2
         makers = bool(vendors) and vendors[0].share(headers.names_shop) < 0.2 and "manufacturer" not in self.taken
         return makers and column.share(cells.is_part_number) >= 0.6 and column.share(_is_order_number) < 0.2
 
@@ -229,9 +238,11 @@ class _Guesser:
         after_seller = any(each.index == column.index - 1 for each in self.about("supplier"))
         sellers = after_seller and column.strength < EXPLICIT and "manufacturer" not in self.taken
         test = cells.ORDER_NUMBER.fullmatch if column.strength == EXPLICIT else _is_order_number
-        if sellers or column.share(test) > 0.5:
+        ordered = column.share(test) > 0.5
+        if sellers or ordered:
             column.topic = "supplier_part"
-            self.doubt(msg("Column %(column)s seems to hold a distributor's numbers.", column=column))
+            if not (sellers and ordered):
+                self.doubt(msg("Column %(column)s seems to hold a distributor's numbers.", column=column))
             return False
         return column.strength == EXPLICIT or not _is_index(column)
 
@@ -251,6 +262,11 @@ class _Guesser:
             and (column.topic != "mpn" or column.strength == HINT)
         ]
         described = self.about("description")
+        if "mpn" not in self.taken and (value := self.taken.get("value")):
+            # A name or comment that gives the part's number says more than any description of its kind.
+            spare = [*names, *self.about("value")]
+            telling = [each for each in spare if _key(each) in ("name", "comment") and _names_parts(each, value)]
+            described = telling or described
         if described and names and (names[0].strength == PLAIN or "mpn" not in self.taken):
             # With no column of values, the part's name is the nearest thing to one.
             self.take("value", names)
@@ -268,7 +284,7 @@ def _key(column: _Column) -> str:
 def _holds_designators(column: _Column) -> bool:
     """`Reference` is also what people call a part number, so the cells must bear the header out."""
     test = designators.plausible if column.strength == PLAIN else designators.usual
-    return column.strength == EXPLICIT or column.share(test) >= 0.4
+    return column.strength == EXPLICIT or column.share(lambda text: test(text) or _NAMED.fullmatch(text)) >= 0.4
 
 
 def _is_flag(text: str) -> bool:
@@ -313,6 +329,11 @@ def _ratio(column: _Column, counts: list[int]) -> tuple[int, bool]:
     ratio, rows = ratios.most_common(1)[0]
     steady = ratio == int(ratio) and rows >= 0.8 * ratios.total() and (ratio == 1 or rows > 1)
     return (int(ratio), True) if steady else (1, False)
+
+
+def _names_parts(column: _Column, value: _Column) -> bool:
+    pairs = zip(column.texts, value.texts, strict=True)
+    return sum(text != said and cells.is_part_number(text) for text, said in pairs) > len(column.texts) / 7
 
 
 def _adds_to(column: _Column, best: _Column) -> bool:

@@ -13,6 +13,7 @@ _NOTHING = re.compile(r"\W*|n/?a|none|无|無", re.I)
 _USUAL = re.compile(
     r"[a-z]?(?:[RCLDQUJPXYFKSTBHMWZE]|IC|LED|SW|JP|CN|CON|TP|FB|RN|RV|VR|BT|ZD|USB|MH|FID|XT|U\$)\d{1,5}(?![\dA-Za-z]{2})"
 )
+_LEADING = re.compile(r"([A-Z]{1,3}\d{1,3}(?:(?:, ?|-)[A-Z]{1,3}\d{1,3}|[,-]\d{1,3})*)(?: ?[:=] ?| - | )(\S.*)")
 _LONGEST_RANGE = 2000
 
 
@@ -45,6 +46,12 @@ def usual(text: str) -> bool:
     """Whether the text is designators that start with one of the customary letters."""
     starts_well = _USUAL.match(text.upper() if text.islower() else text)
     return bool(starts_well and (_PLAIN_LIST.fullmatch(text) or plausible(text)))
+
+
+def leading(text: str) -> tuple[str, str] | None:
+    """The designators that a line such as `R1, R2: 10k` starts with, and the rest of it."""
+    match = _LEADING.fullmatch(text)
+    return (match[1], match[2]) if match and usual(match[1]) else None
 
 
 def _words(text: str) -> list[str]:

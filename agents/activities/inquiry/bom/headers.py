@@ -23,11 +23,14 @@ _NUMBER = (
     "(?:(?:parts?|prt|product|item|order|ordering|catalog|cat|model|stock|teile?|artikel|art|bestell)?"
     "(?:number|num|nummer|no|nr|code|id)|part(?:name)?|pn|pno|ref|reference|sku)"
 )
-_SHOP = "(?:digikey|mouser|farnell|newark|element14|lcsc|jlc|arrow|avnet|reichelt|conrad|tayda|mcmaster|立创)"
+_SHOP = (
+    "(?:digikey|mouser|farnell|newark|element14|lcsc|jlc|arrow|avnet|reichelt|conrad|tayda|mcmaster|rscomponents"
+    "|rsonline|distrelec|jameco|立创|秋月)"
+)
 _SELLER = "(?:supplier|vendor|distributor|distrib|dist|seller|source|store|shop|lieferant|fournisseur|供应商)"
 _COUNT = (
     "(?:quantity|quantities|qty|qnty|qtty|qtd|cnt|qnt|quan|quant|qte|quantite|quantita|cantidad|count|anzahl|menge|stuckzahl"
-    "|数量|數量|用量|个数|員数|количество|колво|кол)"
+    "|数量|數量|用量|个数|[個員]数|必要数|使用数|количество|колво|кол)"
 )
 
 # The first rule whose pattern is the whole header, without case, accents, spaces or punctuation, decides.
@@ -43,6 +46,7 @@ _RULES: list[tuple[Topic, int, str]] = [
     ("other", PLAIN, ".*(?:损耗|損耗|父项|母件).*|(?:子项|子件)(?:物料)?(?:编码|代码|行号|单位|计量单位)"),
     ("other", PLAIN, ".*(?:price|cost|preis|prix|价|金额|datasheet|url|link|链接|stock|avail|库存|rohs|lifecycle).*"),
     ("other", PLAIN, ".*(?:leadtime|weight|backorder|minimum|multiple|packaging|moq|image|photo|图片).*"),
+    ("designators", HINT, "customerref(?:erence)?"),
     ("other", PLAIN, "(?:customer|internal|company|house|our|my).*|ipn|(?:min|pin|pad|pack|reel)s?(?:qty|count)"),
     ("other", PLAIN, "no|nr|id|(?:line|item|row|serial|sl|sr|s|lfd)(?:item)?(?:no|nr|number)|line|row|序号|序號|项次"),
     ("other", PLAIN, "sheet|library|layer|side|units?|uom|单位|(?:sub)?total|status"),
@@ -58,7 +62,7 @@ _RULES: list[tuple[Topic, int, str]] = [
     (
         "quantity",
         PLAIN,
-        f"(?:part|item|component|bom|物料|零件|元件|使用|所需|基本|组成|組成|标准)?{_COUNT}(?:pcs|ea|个|分子|needed|req|required|used)?",
+        f"(?:part|item|component|bom|物料|零件|元件|使用|所需|基本|组成|組成|标准)?{_COUNT}(?:pcs|ea|[个個]|分子|needed|req|required|used)?",
     ),
     (
         "quantity",
@@ -147,6 +151,7 @@ _RULES: list[tuple[Topic, int, str]] = [
     ("designators", HINT, "ref.{0,12}|.{0,12}references?"),
     ("footprint", HINT, ".*(?:footprint|package).*|size"),
     ("value", HINT, "value.*|.*value"),
+    ("name", HINT, "(?:example|suggested|recommended|preferred|chosen|actual)(?:part|component)s?"),
 ]
 _PATTERNS = [(Meaning(topic, strength), re.compile(pattern)) for topic, strength, pattern in _RULES]
 
@@ -162,14 +167,14 @@ def names_shop(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def meaning(header: str) -> Meaning | None:
-    """What the header means: as a whole, or else without its brackets or in one of its two languages."""
+    """What the header means: as a whole, without its brackets or addition, or in one of two languages."""
     if not header or len(header) > 60 or "://" in header or "www." in header:
         return None
     found = _look_up(header)
     if found and found.strength > HINT:
         return found
     parts = [re.sub(r"[(（\[][^\d]*", "", header), re.sub("[ -~]", "", header), re.sub("[^ -~]", "", header)]
-    others = (_look_up(part) for part in parts if part != header)
+    others = (_look_up(part) for part in [*parts, header.partition(",")[0]] if part != header)
     return found or next(filter(None, others), None)
 
 

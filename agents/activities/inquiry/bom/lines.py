@@ -14,7 +14,7 @@ from ledger.spreadsheets import Row, column_letter
 _NAMING: tuple[Role, ...] = ("designators", "mpn", "description", "value", "supplier_part")
 _TEXTS: tuple[Role, ...] = (*_NAMING, "manufacturer", "footprint")
 _BULLET = re.compile(r"(?:\d{1,3}[.)、](?!\d)|[-*•·])\s*(?=\S)")
-_COUNTED = re.compile(r"(\d{1,6}) ?(?:[x×]|pcs\.?)\s+(?!\d+ ?(?:mm|cm|pin)?(?:\s|$))(.+)", re.I)
+_COUNTED = re.compile(r"(\d{1,6})(?:[x×]| ?pcs\.?| [x×](?!\s+\d+ ?(?:mm|cm|pin)?(?:\s|$)))\s+(.+)", re.I)
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.I)
 _CATEGORY = re.compile(
     r"\b(?:parts|components|hardware|mechanical|electr\w+|passives|resistors|capacitors|connectors|semiconductors|ics"
@@ -23,6 +23,7 @@ _CATEGORY = re.compile(
 )
 _NUMERATOR = re.compile("分子|[组組]成用量|基本用量")
 _RULER = re.compile(r"[-=_+:|*~\s]*")
+_UNDERLINE = re.compile("[-=]{3,}")
 
 _HEADING = msg("A title or the heading of a section.")
 _TOTAL = msg("A total, or figures that name no part.")
@@ -37,6 +38,7 @@ _MISCOUNTED = msg("The quantity and the number of designators differ.")
 _ODD_QUANTITY = msg("The quantity is not a plain number.")
 _ODD_DESIGNATORS = msg("The designators are hard to count.")
 _WORDS_FOR_MPN = msg("The part number cell holds a remark, which was added to the description.")
+_WITHDRAWN = msg("The row is hidden or has text struck through, but was read in full.")
 _ODD_MPN = msg("The part number cell holds something other than one part number.")
 
 
@@ -83,6 +85,8 @@ class _Lister:
         self.unheaded = max((index + 1 for index, text in enumerate(grid.headers) if text), default=len(topics))
         self.prose = len(self.letters) == 1 and "description" in columns
         self.bulleted = self.prose and sum(bool(_BULLET.match(row[0])) for row in grid.sample) > 1
+        self.led = self.prose and sum(bool(designators.leading(row[0])) for row in grid.sample) > len(grid.sample) / 2
+        self.underlined = {row.number - 1 for row in grid.rows if _UNDERLINE.match(row.cells[0])}
         self.wide = sum(len(row) - row.count("") > 1 for row in grid.sample) > len(grid.sample) / 2
         title = [cell for row in grid.above[-1:] for cell in row.cells if cell]
         self.section_off = any(map(_is_off_heading, [grid.sheet.name, *(title if len(title) == 1 else [])]))
@@ -123,7 +127,8 @@ class _Lister:
         if len(filled) == 2 and cells.LABEL.fullmatch(filled[0]):
             self.concern(row.number, _MAYBE_PART)
             return _NOTE
-        if len(filled) == 1 and cells.LABEL.fullmatch(filled[0]):
+        underlined = self.wide and row.number in self.underlined and not re.search(r"\d", filled[0])
+        if len(filled) == 1 and (underlined or cells.LABEL.fullmatch(filled[0])):
             self.section_off = _is_off_heading(filled[0])
             return _HEADING
         if self.wide and (len(filled) == 1 or (len(words) == 1 and set(filled) == {words[0], "0"} and amount is None)):
@@ -213,11 +218,14 @@ class _Lister:
             self.concern(row.number, _MISALIGNED)
         if line.mpn:
             self.check_mpn(line)
+        if row.number in self.grid.sheet.withdrawn:
+            line.doubts.append(_WITHDRAWN)
+            self.concern(row.number, _WITHDRAWN)
         if self.divisor is not None and (divisor := cells.quantity(row.cells[self.divisor])):
             self.divisors[row.number] = divisor
         self.settle_dnp(line, row, fields)
         self.listing.lines.append(line)
-        self.listing.names.append(designators.expand(fields.get("designators", "")))
+        self.listing.names.append(designators.expand(fields.get("designators") or line.designators))
 
     def split_prose(self, line: Line) -> None:
         if self.bulleted:
@@ -225,6 +233,9 @@ class _Lister:
         if counted := _COUNTED.fullmatch(line.description):
             line.quantity_text, line.description = counted.groups()
             line.columns["quantity"] = self.letters[0]
+        elif self.led and (led := designators.leading(line.description)):
+            line.designators, line.description = led
+            line.columns["designators"] = self.letters[0]
 
     def check_mpn(self, line: Line) -> None:
         if cells.INSTEAD_OF_MPN.fullmatch(line.mpn):
@@ -318,7 +329,7 @@ class _Lister:
             self.concern(line.row, _ODD_DESIGNATORS)
         if names:
             line.quantity = Decimal(len(names))
-            line.columns["quantity"] = self.sources["designators"]
+            line.columns["quantity"] = line.columns["designators"]
 
 
 def _is_mark(text: str) -> bool:

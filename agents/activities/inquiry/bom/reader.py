@@ -184,7 +184,7 @@ def _row_reasons(listings: list[Listing]) -> list[Message]:
     reasons = [reason for listing in listings for reason in listing.reasons()]
     if not any(listing.lines for listing in listings):
         reasons.append(msg("No parts were found."))
-    names = Counter(name for listing in listings for each in listing.names for name in set(each))
+    names = Counter(name for listing in listings for each in listing.names for name in dict.fromkeys(each))
     twice = [name for name, count in names.items() if count > 1 and designators.usual(name)]
     if twice:
         reasons.append(msg("Some designators are on several lines, such as %(names)s.", names=twice[:5]))

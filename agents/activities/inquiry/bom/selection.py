@@ -65,7 +65,7 @@ def select(candidates: list[Candidate]) -> Selection:
             continue
         twin = next((each for each in [main, *selection.also] if other.repeats(each)), None)
         same_sheet = other.grid.sheet is main.grid.sheet
-        if twin and other.pieces == twin.pieces and other.names <= twin.names and (other.names or not same_sheet):
+        if twin and other.pieces == twin.pieces and other.names <= twin.names and (twin.names or not same_sheet):
             continue
         if not twin and other.standing >= main.standing and (same_sheet or _continues(other, main)):
             selection.also.append(other)
