@@ -1,7 +1,7 @@
 """The three long-running parts: web, worker and sweep. `serve` runs them together, and production apart."""
 
 import errno
-import gc
+import itertools
 import logging
 import signal
 import socket
@@ -17,9 +17,11 @@ from django.core.management.base import CommandError
 from django.db import close_old_connections, connections
 
 from approvals.stream.poller import poller
+from config import memory
 from config.celery import app
 
 logger = logging.getLogger(__name__)
+_TRIM_SECONDS = 15
 
 
 class Service(ABC):
@@ -145,19 +147,15 @@ def supervise(services: Sequence[Service], announce: Callable[[], object]) -> No
         while not ending.is_set() and not all(service.ready.is_set() for service in services):
             ending.wait(0.02)
         if not ending.is_set():
-            _calm_collector()
+            memory.calm_collector()
             announce()
         # With a timeout, since the handler of a signal that another thread took runs only when this one wakes.
+        seconds = itertools.count(1)
         while not ending.wait(1):
-            pass
+            if next(seconds) % _TRIM_SECONDS == 0:
+                memory.give_back()
     if not asked.is_set():
         raise CommandError("A part of the server stopped by itself. The log above says why.")
-
-
-def _calm_collector() -> None:
-    """What is loaded by now stays for good, and a request's objects mostly go by their reference counts."""
-    gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
 
 
 def _run(service: Service, ending: threading.Event) -> None:

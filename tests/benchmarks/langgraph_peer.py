@@ -17,15 +17,15 @@ from tests.cluster.inside import CUSTOMER
 _DRAFTS = "CREATE TABLE peer_draft (number text, line_no integer, line jsonb, PRIMARY KEY (number, line_no))"
 _RELEASE = """
 WITH head AS (
-    INSERT INTO sales_inquiry (number, company_id, subject, received_on, line_total, outcome, active)
-    SELECT %(number)s, id, '', now(), 0, 'quote', true FROM crm_company WHERE name = %(customer)s RETURNING id
+    INSERT INTO sales_inquiry (number, company_id, reply_to, subject, received_on, line_total, outcome, active)
+    SELECT %(number)s, id, '', '', now(), 0, 'quote', true FROM crm_company WHERE name = %(customer)s RETURNING id
 )
 INSERT INTO sales_bomline (
     inquiry_id, line_no, mpn, manufacturer, description, quantity,
-    value, footprint, designators, supplier_part, quantity_text, remark, dnp, by_description, active
+    value, footprint, designators, supplier_part, quantity_text, remark, dnp, by_description, doubts, as_read, active
 )
 SELECT head.id, line_no, line->>'mpn', line->>'manufacturer', line->>'description', (line->>'quantity')::numeric,
-    '', '', '', '', '', '', false, false, true
+    '', '', '', '', '', '', false, false, '[]', '{}', true
 FROM head, peer_draft WHERE number = %(number)s
 """
 
