@@ -2,6 +2,7 @@
 
 from django.contrib.auth.models import User
 
+from approvals import feel
 from approvals.accounts.roles import teams_of
 from approvals.cards import sending
 from approvals.cards.answers import AcceptanceAnswer
@@ -12,7 +13,7 @@ from approvals.cases.work import Casework
 from approvals.gate import criteria, edits, policies, submissions
 from approvals.models import Card
 from ledger import drafts, releases
-from ledger.messages import msg
+from ledger.messages import Message, msg
 from ledger.refusals import ForbiddenError, RefusalError, StaleError
 
 
@@ -27,7 +28,7 @@ def answer(work: Casework, card: Card, shown: AcceptanceBody, given: AcceptanceA
         raise StaleError(msg("The draft has changed since it was shown. Reload the case, and look again."))
     if _outdated(work, shown):
         submissions.renew(work, dry_run=False)
-        problem = msg("Released data has changed, and with it who must accept. Look at the new card.")
+        problem = msg("Released data that bears on this draft has changed. Look at the new card.")
         work.late_refusal = StaleError(problem)
         return
     try:
@@ -41,12 +42,15 @@ def answer(work: Casework, card: Card, shown: AcceptanceBody, given: AcceptanceA
 
 
 def _outdated(work: Casework, shown: AcceptanceBody) -> bool:
-    """Criteria and policy may look up released rows, which can change while the card waits."""
+    """Criteria, flags and policy may look up released rows, which can change while the card waits."""
     if not work.manifest.lookups:
         return False
     releases.lock()
     criteria.enforce(work, work.case.ports)
-    return policies.evaluate(work, record=False) != shown.policy
+    # A twin that came later has been told of this case, and must not keep voiding its card.
+    flags = (each for each in work.manifest.flags.values() if "twins" not in feel.compile(each.when).names)
+    unseen = any(Message(id=each.label) not in shown.flags and work.facts.holds(each.when) for each in flags)
+    return unseen or policies.evaluate(work, record=False) != shown.policy
 
 
 def _reject(work: Casework, card: Card, given: AcceptanceAnswer) -> None:

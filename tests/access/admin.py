@@ -48,7 +48,7 @@ ROWS = [
     *model("accounts.token", add=ADMIN),
     *model("webhooks.endpoint", view=ADMIN, add=ADMIN, change=ADMIN, delete=ADMIN),
     *model("webhooks.delivery", view=ADMIN),
-    *model("mail.mailbox", add=ADMIN, change=ADMIN, delete=ADMIN),
+    *model("mail.mailbox", add=ADMIN, change=ADMIN),  # this one has brought mail, so it cannot be deleted
     *model("mail.mail"),
     *model("mail.recipient"),
     # Activities and cases

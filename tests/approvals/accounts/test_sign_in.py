@@ -42,10 +42,16 @@ def test_htmx_gets_401_and_a_form_even_with_a_stale_csrf_token():
     assert 'name="password"' in reply.text
 
 
-@pytest.mark.parametrize("url", [SIGN_IN, "/admin/login/"])
-def test_an_agent_never_signs_in(url):
+def test_the_admins_own_sign_in_only_leads_to_the_products():
+    account(is_staff=True)
+    reply = sign_in(url="/admin/login/")
+    assert reply.url.startswith(SIGN_IN)
+    assert not reply.wsgi_request.user.is_authenticated
+
+
+def test_an_agent_never_signs_in():
     account("robot", "agents", is_staff=True)
-    assert sign_in(name="robot", url=url).status_code == 200
+    assert sign_in(name="robot").status_code == 200
 
 
 def test_a_session_ends_when_its_account_becomes_an_agent(client):
@@ -54,15 +60,14 @@ def test_a_session_ends_when_its_account_becomes_an_agent(client):
     assert client.get("/note/").status_code == 302
 
 
-@pytest.mark.parametrize("url", [SIGN_IN, "/admin/login/"])
-def test_five_failures_shut_one_address_out_for_a_while(url):
+def test_five_failures_shut_one_address_out_for_a_while():
     account(is_staff=True)
-    assert not any("Too many" in sign_in("wrong", url=url).text for _ in range(5))
-    assert "Too many failed attempts" in sign_in(url=url).text
-    assert sign_in(url=url, address="127.0.0.2").status_code == 302
-    assert "Too many failed attempts" in sign_in(url=url).text
+    assert not any("Too many" in sign_in("wrong").text for _ in range(5))
+    assert "Too many failed attempts" in sign_in().text
+    assert sign_in(address="127.0.0.2").status_code == 302
+    assert "Too many failed attempts" in sign_in().text
     SignInAttempt.objects.update(at=timezone.now() - timedelta(minutes=16))
-    assert sign_in(url=url).status_code == 302
+    assert sign_in().status_code == 302
     assert not SignInAttempt.objects.exists()
 
 

@@ -110,3 +110,12 @@ def test_an_account_taken_off_file_while_the_card_waits_is_not_paid_on_one_appro
         case.answer(office.approver)
     assert "bank account is not on file" in flags(case)[0]
     assert len(case.card.content.policy.seats) == 2
+
+
+def test_a_supplier_retired_while_the_card_waits_is_flagged_on_a_new_card(office):
+    office.supplier()
+    case = office.open()
+    Supplier.objects.update(active=False)
+    with pytest.raises(StaleError):
+        case.answer(office.approver)
+    assert "The supplier is no longer active." in flags(case)
