@@ -15,16 +15,24 @@ from approvals.gate import edits
 from approvals.models import Case
 from approvals.shapes import Values
 from ledger import conflicts, drafts
+from ledger.messages import msg
+from ledger.refusals import StaleError
 
 
-def amend(case_id: UUID, actor: Actor, address: str, patches: Sequence[RowPatch]) -> None:
+def amend(
+    case_id: UUID, actor: Actor, address: str, patches: Sequence[RowPatch], *, revision: int | None = None
+) -> None:
     """Change cells, or add rows."""
     with _editing(case_id, actor) as work:
+        _require_revision(work, address, revision)
         rows.write(work, address, [drafts.Row(each.key, each.patch) for each in patches], rows.as_person(work))
 
 
-def withdraw(case_id: UUID, actor: Actor, address: str, keys: Sequence[Values], reason: str) -> None:
+def withdraw(
+    case_id: UUID, actor: Actor, address: str, keys: Sequence[Values], reason: str, *, revision: int | None = None
+) -> None:
     with _editing(case_id, actor) as work:
+        _require_revision(work, address, revision)
         rows.drop(work, address, keys, rows.as_person(work), reason)
 
 
@@ -45,6 +53,12 @@ def resolve_conflicts(
         for address in addresses:
             work.facts.draft_changed(address)
         work.record(Rebased(choices=[asdict(choice) for choice in choices]))
+
+
+def _require_revision(work: Casework, address: str, revision: int | None) -> None:
+    """A caller that checked the rows before the lock names the revision of the table that it saw."""
+    if revision not in (None, work.case.draft.revisions.get(address, 0)):
+        raise StaleError(msg("The rows have changed meanwhile. Check them, and send this again."))
 
 
 @contextmanager

@@ -71,9 +71,12 @@ def _light(work: Casework, instance: cmmn.Instance) -> tuple[Light, Text]:
 
 def _awaited(work: Casework, instance: cmmn.Instance) -> Text:
     items = work.activity.plan.items
+    # A branch that has exited will never complete.
+    gone = {item for item, states in work.runtime.states().items() if set(states) == {"terminated"}}
+    awaited = work.runtime.waits_for(instance.id)
     parts: list[Text] = [
         plan.label(items[part.item]) if part.item else part.source or part.condition
-        for part in work.runtime.waits_for(instance.id)
+        for part in [each for each in awaited if each.item not in gone] or awaited
     ]
     return msg("Waits for: %(parts)s", parts=parts) if parts else msg("Waits for an event.")
 
