@@ -28,6 +28,7 @@ class ProfileInline(admin.StackedInline[Profile, User]):
 class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     inlines = [ProfileInline]
     list_display = ["username", "first_name", "last_name", "email", "teams", "is_active", "is_staff"]
+    readonly_fields = ["last_login", "date_joined"]
     add_fieldsets = [(None, {"fields": ["username", "email", "groups", "usable_password", "password1", "password2"]})]
 
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:

@@ -1,5 +1,6 @@
 """The texts in an activity's files that people see, and that a catalogue therefore translates."""
 
+import re
 from collections.abc import Iterator
 
 from approvals.activities.activity import Activity
@@ -18,6 +19,7 @@ def _in_manifest(activity: Activity) -> Iterator[str]:
         yield from (each.label for each in named.values())
     for criterion in manifest.criteria.values():
         yield from (criterion.label, criterion.remedy)
+        yield from (name for name in re.findall(r"\w+", criterion.check) if name in manifest.measures)
     yield from (phase.label for phase in manifest.phases)
 
 
