@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
-__all__ = ["JsonFormatter", "TextFormatter", "about"]
-
 _case: ContextVar[str | None] = ContextVar("case", default=None)
 _TAG = "about_case"
 

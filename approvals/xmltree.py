@@ -8,8 +8,6 @@ from xml.parsers.expat import ErrorString
 from defusedxml.common import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
-__all__ = ["MAX_BYTES", "MAX_DEPTH", "MAX_ELEMENTS", "Element", "XmlError", "local_name", "namespace", "parse"]
-
 MAX_BYTES = 32 * 1024 * 1024
 MAX_DEPTH = 100
 MAX_ELEMENTS = 500_000

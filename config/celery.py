@@ -5,8 +5,6 @@ from typing import Any
 from celery import Celery, signals
 from django.conf import settings
 
-__all__ = ["app"]
-
 # No Django fix-up: it looks after database connections, and a worker has none.
 app = Celery("countersign", include=["agents.worker.tasks"], fixups=[])
 app.set_default()

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-__all__ = ["Author", "Cell", "Source"]
-
 # One item for each write that still owns a cell: [[kind, name, file, sheet, row], {field: column}].
 # Most rows come from a single write, so author and source are stored once and not once a cell.
 Origins: TypeAlias = list[list[Any]]

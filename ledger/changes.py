@@ -10,8 +10,6 @@ from ledger import bulk, stored
 from ledger.dictionary import Table, Values
 from ledger.models import Change, Release
 
-__all__ = ["feed", "history"]
-
 
 def feed(after: int = 0) -> QuerySet[Change]:
     """The changes that follow a cursor, in commit order. A change's id is the next cursor."""

@@ -21,8 +21,6 @@ from ledger.refusals import RefusalError
 if TYPE_CHECKING:
     from ledger.dictionary import Table
 
-__all__ = ["Column", "Kind"]
-
 Kind: TypeAlias = Literal["text", "integer", "decimal", "boolean", "date", "datetime", "choice", "reference", "json"]
 
 MONEY_PLACES = 2

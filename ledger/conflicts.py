@@ -14,8 +14,6 @@ from ledger.models import Draft, DraftRow
 from ledger.refusals import ForbiddenError
 from ledger.rows import named, refused
 
-__all__ = ["CellConflict", "Choice", "Conflict", "TakeExisting", "find", "resolve"]
-
 
 class CellConflict(NamedTuple):
     field: str

@@ -10,11 +10,12 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 from django.utils.text import camel_case_to_spaces
 
-from ledger.columns import Column, untranslated
+from ledger.columns import Column as Column
+from ledger.columns import untranslated
 from ledger.messages import Message, Text, msg
 from ledger.refusals import RefusalError
 
-__all__ = ["Check", "Column", "Key", "Table", "Values", "register", "table", "table_of", "tables"]
+__all__ = ["register"]
 
 Key: TypeAlias = dict[str, Any]
 Values: TypeAlias = dict[str, Any]

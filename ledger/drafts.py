@@ -12,31 +12,15 @@ from django.db import connection, models, transaction
 from django.db.models import Q, QuerySet
 
 from ledger import bulk, cells, dictionary, stored
-from ledger.cells import Author, Source
+from ledger.cells import Author as Author
+from ledger.cells import Source as Source
 from ledger.dictionary import Key, Table, Values
 from ledger.messages import msg
 from ledger.models import Draft, DraftRow
 from ledger.refusals import RefusalError, StaleError
-from ledger.rows import CleanRow, Row, clean, immutable, named, refused
+from ledger.rows import CleanRow, clean, immutable, named, refused
+from ledger.rows import Row as Row
 from ledger.statements import statement
-
-__all__ = [
-    "Author",
-    "Count",
-    "Dropped",
-    "Review",
-    "Row",
-    "Source",
-    "Written",
-    "counts",
-    "digest",
-    "drop",
-    "keys",
-    "rows",
-    "typed",
-    "values",
-    "write",
-]
 
 Review: TypeAlias = Callable[[Values], tuple[Sequence[str], bool]]
 

@@ -6,6 +6,8 @@ from typing import TypeAlias
 
 from pydantic import BaseModel, ConfigDict
 
+__all__ = ["Message", "Text", "msg"]
+
 _SLOT = re.compile(r"%\((\w+)\)s")
 
 

@@ -6,8 +6,6 @@ from django.utils.translation import gettext_lazy as _
 
 from ledger import cells
 
-__all__ = ["Change", "Draft", "DraftRow", "Release", "TrailEntry"]
-
 
 class Draft(models.Model):
     """One case's proposed rows. Its id is the case's."""

@@ -18,8 +18,6 @@ from ledger.messages import msg
 from ledger.models import Change, Draft
 from ledger.refusals import RefusalError
 
-__all__ = ["MAX_LIMIT", "Page", "Record", "get", "read", "records", "released_by"]
-
 MAX_LIMIT = 5000
 
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from ledger.messages import Text
 
+__all__ = ["ForbiddenError", "RefusalError", "StaleError"]
+
 
 class RefusalError(Exception):
     """Says what failed, with which values, and what would mend it. `fields` puts messages beside their inputs."""

@@ -14,7 +14,7 @@ from ledger.posting import Posting
 from ledger.refusals import RefusalError
 from ledger.rows import Row, clean, named, refused
 
-__all__ = ["ConflictError", "Upserted", "dry_run", "lock", "release", "upsert"]
+__all__ = ["Upserted", "upsert"]
 
 _LOCK_ID = int.from_bytes(b"ledger")
 

@@ -19,8 +19,6 @@ from ledger.messages import Message, msg
 from ledger.models import TrailEntry
 from ledger.statements import statement
 
-__all__ = ["LEDGER_CHAIN", "Entry", "Fault", "append", "verify"]
-
 FORMAT = 1
 LEDGER_CHAIN = "ledger"
 

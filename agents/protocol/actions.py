@@ -10,6 +10,27 @@ from approvals.cases.entries import Say
 from approvals.shapes import Shape, Slug, Values
 from ledger.messages import Text
 
+__all__ = [
+    "Ask",
+    "Decide",
+    "Disable",
+    "Drop",
+    "Entry",
+    "EntrySection",
+    "Finish",
+    "Human",
+    "Judge",
+    "Listen",
+    "Plan",
+    "Start",
+    "Submit",
+    "SubmitField",
+    "Tool",
+    "Turn",
+    "Write",
+    "turn",
+]
+
 TURN_ACTION_CAP = 6
 
 

@@ -8,6 +8,8 @@ from approvals.cases.standing import ItemStanding, Navigation
 from approvals.shapes import Shape, Values
 from ledger.messages import Text
 
+__all__ = ["Answer", "FileView", "Item", "Result", "Situation"]
+
 
 class CaseView(Shape):
     id: str

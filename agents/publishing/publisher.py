@@ -10,8 +10,6 @@ from approvals.activities.activity import Activity, Bundle
 from approvals.models import ActivityVersion
 from ledger import releases
 
-__all__ = ["check", "publish", "publish_edit"]
-
 
 def check(bundle: Bundle) -> Activity:
     """Raise `PublishError` with every fault, or give the activity with its schemas."""

@@ -17,8 +17,6 @@ from approvals.accounts.models import Profile, Token
 from approvals.accounts.roles import Actor, Harness
 from ledger.statements import statement
 
-__all__ = ["BearerAuthentication"]
-
 # "Last used" is this coarse so that reading does not turn into writing.
 _USE_RESOLUTION = timedelta(hours=1)
 

@@ -13,8 +13,6 @@ from approvals.accounts.roles import Harness
 if TYPE_CHECKING:
     from rest_framework.views import APIView
 
-__all__ = ["HasScope"]
-
 
 class HasScope(BasePermission):
     """Reading needs `read`, and anything else the view's `scope`. The harness needs the view's `harness = True`."""

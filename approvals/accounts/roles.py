@@ -7,8 +7,6 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-__all__ = ["AGENTS", "AUDITORS", "LEADS", "Actor", "Harness", "is_agent", "is_auditor", "is_lead", "teams_of"]
-
 AGENTS = "agents"
 AUDITORS = "auditors"
 LEADS = "leads"

@@ -19,8 +19,6 @@ from approvals.accounts.models import StoredReply
 from approvals.accounts.roles import Actor
 from approvals.api.parsers import AlwaysJson
 
-__all__ = ["ApiView"]
-
 HEADER = "Idempotency-Key"
 KEY_LENGTH = 255
 

@@ -15,8 +15,6 @@ from approvals.api.components import REFERENCE, Slot
 from approvals.api.routes import ApiView, Download, Route
 from approvals.shapes import Values
 
-__all__ = ["RouteSchema", "complete"]
-
 JSON, FORM = "application/json", "multipart/form-data"
 
 _INTRODUCTION = """\

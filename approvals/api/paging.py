@@ -15,8 +15,6 @@ from approvals.shapes import Shape
 if TYPE_CHECKING:
     from rest_framework.views import APIView
 
-__all__ = ["CursorPaging", "Page", "Paged"]
-
 PAGE_SIZE = 100
 LARGEST_PAGE = 1000
 

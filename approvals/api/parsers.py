@@ -11,8 +11,6 @@ from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
-__all__ = ["AlwaysJson", "JsonParser", "JsonRenderer"]
-
 
 class JsonParser(BaseParser):
     """Unlike the standard library's parser, it refuses endless nesting and text that UTF-8 cannot hold."""

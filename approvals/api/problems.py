@@ -16,8 +16,6 @@ from approvals.shapes import Shape
 from ledger.messages import render
 from ledger.refusals import ForbiddenError, RefusalError, StaleError
 
-__all__ = ["MEDIA_TYPE", "Problem", "handle", "problem", "status_of"]
-
 MEDIA_TYPE = "application/problem+json"
 
 _Fault = tuple[str, str]

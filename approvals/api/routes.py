@@ -18,14 +18,13 @@ from rest_framework.response import Response
 
 from approvals.accounts.roles import Harness
 from approvals.api import inputs
-from approvals.api.idempotency import ApiView
-from approvals.api.paging import Page, Paged
+from approvals.api.idempotency import ApiView as ApiView
+from approvals.api.paging import Page as Page
+from approvals.api.paging import Paged as Paged
 from approvals.cases import access
 from approvals.models import Case
 from approvals.shapes import Shape
 from ledger.messages import Message, render
-
-__all__ = ["ApiView", "Download", "Page", "Paged", "PersonView", "Route", "plain", "route"]
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 _Row = TypeVar("_Row")

@@ -13,8 +13,6 @@ from approvals.accounts.models import Token
 if TYPE_CHECKING:
     from rest_framework.views import APIView
 
-__all__ = ["TokenThrottle"]
-
 
 class TokenThrottle(BaseThrottle):
     """Allows each token `RATE_LIMIT` requests in a minute of the clock. The harness has no token, and no limit."""

@@ -4,6 +4,8 @@ from typing import Literal, TypeAlias
 
 from approvals.shapes import Shape, Values
 
+__all__ = ["RowPatch"]
+
 
 class RowPatch(Shape):
     key: Values = {}

@@ -7,6 +7,8 @@ from pydantic import Field, StringConstraints, TypeAdapter
 from approvals.shapes import Shape, Values
 from ledger.messages import Text
 
+__all__ = ["CardField", "Fact", "Option", "Preview", "Target"]
+
 FieldKey: TypeAlias = Annotated[str, StringConstraints(pattern=r"^[\w.\-]+$", max_length=120)]
 FieldType: TypeAlias = Literal[
     "text", "long_text", "integer", "decimal", "boolean", "date", "datetime", "choice", "reference", "json", "file"

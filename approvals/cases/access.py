@@ -14,6 +14,8 @@ from ledger import dictionary
 from ledger.messages import msg
 from ledger.refusals import ForbiddenError
 
+__all__ = ["visible"]
+
 
 class ForbiddenTerminalError(ForbiddenError):
     """Only release completes a case, and only the harness or its owner terminates one."""

@@ -8,6 +8,8 @@ from typing_extensions import TypedDict
 from approvals.shapes import Shape, Values
 from ledger.messages import Text
 
+__all__ = ["Attachment", "Fatal", "RespondToModel", "ResultRow", "Success"]
+
 
 @with_config(ConfigDict(extra="forbid"))
 class RowSource(TypedDict):

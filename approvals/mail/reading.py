@@ -14,8 +14,6 @@ from approvals.mail.decoding import header, raw_header
 from ledger.messages import msg
 from ledger.refusals import RefusalError
 
-__all__ = ["Attachment", "Content", "read"]
-
 Kind: TypeAlias = Literal["personal", "automatic", "auto_reply", "bounce"]
 
 MAX_TEXT = 50_000

@@ -7,8 +7,6 @@ from ledger import releases
 from ledger.drafts import Row
 from ledger.finance.models import Account, Role
 
-__all__ = ["accounts_by_role", "install"]
-
 _Kind = Account.Kind
 _STANDARD = [
     ("1200", _("Inventory"), _Kind.ASSET, ""),

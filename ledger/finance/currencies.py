@@ -4,8 +4,6 @@ import re
 
 import pycountry
 
-__all__ = ["is_known"]
-
 # pycountry lists only today's currencies. These are the euro's forerunners, and others withdrawn since 2005.
 _WITHDRAWN = re.findall(
     r"\w+",

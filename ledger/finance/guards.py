@@ -9,8 +9,6 @@ from typing import NamedTuple
 from django.apps.registry import Apps
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-__all__ = ["install", "remove"]
-
 
 class _Trigger(NamedTuple):
     """Runs `statement` for each row that meets `condition`."""

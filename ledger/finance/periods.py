@@ -11,8 +11,6 @@ from ledger.finance.models import Period
 from ledger.messages import msg
 from ledger.refusals import ForbiddenError, RefusalError
 
-__all__ = ["PERMISSION", "add", "close", "reopen"]
-
 PERMISSION = "finance.close_period"
 
 

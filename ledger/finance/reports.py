@@ -11,8 +11,6 @@ from django.db.models.functions import Cast, Round
 
 from ledger.finance.models import JournalLine
 
-__all__ = ["AccountTotal", "JournalRow", "TrialBalance", "journal", "lines", "trial_balances"]
-
 
 class AccountTotal(NamedTuple):
     code: str

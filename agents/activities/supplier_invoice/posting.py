@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal, TypeAlias
 
-__all__ = ["JournalLine", "Role", "post", "reverse"]
-
 Role: TypeAlias = Literal["expense", "input_vat", "rounding", "prepayment", "payables", "difference"]
 Values: TypeAlias = Mapping[str, Any]
 
