@@ -79,7 +79,7 @@ def _field(table: dmn.Table, name: str) -> forms.Field:
     """An input takes its label from the column that is that input, and its type from one that at least reads it."""
     own = [each for each in table.inputs if each.expression == name]
     reading = [each for each in table.inputs if name in re.split(r"\s*\+\s*", each.expression)]
-    label = gettext(own[0].label) if own else pretty_name(name)
+    label = gettext(own[0].label if own else pretty_name(name))
     match next((each.type.lower() for each in (*own, *reading)), ""):
         case "string":
             return forms.CharField(label=label, required=False, max_length=2000)

@@ -21,6 +21,7 @@ from ledger import dictionary, trail
 from ledger.models import Change, DraftRow, Release, TrailEntry
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_NO_CASE = "-"
 
 
 class TableFilter(admin.SimpleListFilter):
@@ -60,8 +61,8 @@ class DraftRowAdmin(LongList):
         return _key(row.key)
 
     @admin.display(description=_("case"))
-    def of_case(self, row: DraftRow) -> str | None:
-        return link(row.draft.case) if hasattr(row.draft, "case") else None
+    def of_case(self, row: DraftRow) -> str:
+        return link(row.draft.case) if hasattr(row.draft, "case") else _NO_CASE
 
 
 @admin.register(Release)
@@ -72,7 +73,7 @@ class ReleaseAdmin(LongList):
     fields = ["at", "actor", "of_case", "rows"]
 
     @admin.display(description=_("case"))
-    def of_case(self, release: Release) -> str | None:
+    def of_case(self, release: Release) -> str:
         return _case_of(release)
 
     @admin.display(description=_("Row changes"))
@@ -102,7 +103,7 @@ class ChangeAdmin(LongList):
         return ", ".join(name for name, value in change.after.items() if change.before.get(name) != value)
 
     @admin.display(description=_("case"))
-    def of_case(self, change: Change) -> str | None:
+    def of_case(self, change: Change) -> str:
         return _case_of(change.release)
 
 
@@ -128,11 +129,11 @@ class TrailAdmin(LongList):
         return rows.alias(bare=Replace("chain", Value("-"))).filter(Q(bare__in=ids) | Q(chain=trail.LEDGER_CHAIN))
 
     @admin.display(description=_("case"))
-    def of_case(self, entry: TrailEntry) -> str | None:
+    def of_case(self, entry: TrailEntry) -> str:
         if "case" not in vars(entry):
             _find_cases([entry])
         case = vars(entry)["case"]
-        return link(case) if case else None
+        return link(case) if case else _NO_CASE
 
     @admin.display(description=_("Data"))
     def gist(self, entry: TrailEntry) -> str:
@@ -147,8 +148,8 @@ def _find_cases(entries: list[TrailEntry]) -> None:
         vars(entry)["case"] = by_chain.get(entry.chain)
 
 
-def _case_of(release: Release) -> str | None:
-    return link(release.draft.case) if release.draft and hasattr(release.draft, "case") else None
+def _case_of(release: Release) -> str:
+    return link(release.draft.case) if release.draft and hasattr(release.draft, "case") else _NO_CASE
 
 
 def _key(key: object) -> str:

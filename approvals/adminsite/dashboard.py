@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.formats import date_format
 from django.utils.text import capfirst
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
@@ -35,7 +35,9 @@ class ScopeForm(forms.Form):
     activity = forms.ChoiceField(
         label=_("Activity"), required=False, choices=lambda: [("", gettext("All activities")), *activities.choices()]
     )
-    days = forms.TypedChoiceField(label=_("Period"), coerce=int, choices=list(_PERIODS.items()))
+    days = forms.TypedChoiceField(
+        label=pgettext_lazy("time span", "Period"), coerce=int, choices=list(_PERIODS.items())
+    )
 
 
 @require_safe

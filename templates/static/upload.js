@@ -50,9 +50,17 @@
     choose([...files, ...[...more].filter((file) => !files.some((each) => same(each, file)))]);
   }
 
+  // A mail names its sender. With any other file, whom it is from is the next thing to say.
+  function receive(more) {
+    add(more);
+    const party = form.querySelector("#fields input[list]");
+    const bare = files.length > 0 && !files.some((file) => /\.eml$/i.test(file.name));
+    if (party && !party.value && bare && input.validity.valid) party.focus();
+  }
+
   form.classList.add("is-scripted");
   add(input.files);
-  input.addEventListener("change", () => add(input.files));
+  input.addEventListener("change", () => receive(input.files));
 
   // The whole page takes a drop: one that missed the zone would replace the page with the file.
   for (const name of ["dragover", "dragleave", "drop"]) {
@@ -60,7 +68,7 @@
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       form.classList.toggle("is-dragging", name === "dragover");
-      if (name === "drop") add(event.dataTransfer.files);
+      if (name === "drop") receive(event.dataTransfer.files);
     });
   }
 

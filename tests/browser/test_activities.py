@@ -102,6 +102,20 @@ def test_a_returning_customers_bom_is_released_in_two_clicks(visit, seller):
     assert BomLine.objects.filter(inquiry__company=company).count() == 3
 
 
+def test_a_bare_bom_needs_only_its_company_typed(visit, seller):
+    company = Company.objects.create(name="Acme Robotics Ltd", domain="acme.example")
+    page = visit(seller, "/cases/new/inquiry/")
+    choose_file(page, "bom.csv", COMPLETE)
+
+    expect(page.get_by_label("Company")).to_be_focused()
+    page.keyboard.type(company.name)
+    press(page, "Open the case")
+    press(page, "Accept and release")
+
+    expect_standing(page, "Released")
+    assert BomLine.objects.filter(inquiry__company=company).count() == 3
+
+
 def test_a_plain_pdf_is_entered_beside_its_page_and_another_person_accepts(visit, live):
     testing.publish("agents.activities.supplier_invoice")
     chart.install()

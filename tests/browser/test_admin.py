@@ -42,6 +42,17 @@ def test_a_rule_is_added_tried_and_published(visit, admin_user):
     expect(page.get_by_text("Version 2 is published")).to_be_visible()
 
 
+def test_the_search_box_and_the_two_list_selector_are_accessible_and_in_chinese(visit, admin_user):
+    page = visit(admin_user, "/admin/approvals/case/", locale="zh-CN")
+    expect(page.get_by_role("textbox", name="搜索")).to_be_visible()
+    assert_accessible(page)
+
+    page.goto("/admin/adminsite/team/add/")
+    expect(page.get_by_role("button", name="选择全部人员")).to_be_visible()
+    expect(page.locator("#id_members_filter").get_by_role("img")).to_be_visible()
+    assert_accessible(page)
+
+
 def test_the_dashboard_draws_its_bars_under_the_policy(visit, live, admin_user, parts, sales):
     live.paused(opening.open_case(sales, "parts"))
     page = visit(admin_user, "/admin/dashboard/", viewport=PHONE)

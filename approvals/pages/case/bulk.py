@@ -63,13 +63,17 @@ def _columns(work: Reading, table: Table) -> list[Column]:
 
 
 def _apply(work: Reading, table: Table, keys: list[Values], column: Column | None, posted: QueryDict) -> None:
-    if posted.get("revision") != str(work.case.draft.revisions.get(table.address, 0)):
+    revision = work.case.draft.revisions.get(table.address, 0)
+    if posted.get("revision") != str(revision):
         raise StaleError(msg("The rows have changed meanwhile. Check their number, and send this again."))
     if "withdraw" in posted:
-        editing.withdraw(work.case.pk, work.user, table.address, keys, controls.typed(posted, "-reason"))
+        editing.withdraw(
+            work.case.pk, work.user, table.address, keys, controls.typed(posted, "-reason"), revision=revision
+        )
     elif column:
         field = fields.of_column(column, column.name, None)
         if column.kind != "boolean" and f"field.{column.name}" not in posted:
             raise RefusalError(msg("Give the value for this column."), code="invalid")
         patch = fields.clean([field], controls.changed([field], posted), table.columns)
-        editing.amend(work.case.pk, work.user, table.address, [RowPatch(key=key, patch=patch) for key in keys])
+        patches = [RowPatch(key=key, patch=patch) for key in keys]
+        editing.amend(work.case.pk, work.user, table.address, patches, revision=revision)

@@ -1,5 +1,6 @@
 """Rows of a draft as a page shows them: each value with its author, its source and what it replaces."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -15,6 +16,9 @@ from ledger import stored
 from ledger.cells import Author, Source
 from ledger.dictionary import Column, Table
 from ledger.models import DraftRow
+
+# It tells a person nothing, so it is shown only where the whole row is.
+_DIGEST = re.compile(r"[0-9a-f]{32,}")
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class ShownCell:
     def telling(self) -> bool:
         """Whether leaving the cell out would hide something."""
         blank = not self.text or (self.column.kind == "boolean" and self.text == shown(self.column.default))
-        return not blank or self.missing or self.before is not None
+        return not (blank or _DIGEST.fullmatch(self.text)) or self.missing or self.before is not None
 
     @property
     def usual(self) -> bool:
@@ -85,7 +89,7 @@ def show(work: Casework, table: Table, rows: Sequence[DraftRow], names: Sequence
     return [
         ShownRow(
             pk=row.pk,
-            label=" / ".join(shown(row.key[column.name], column) for column in key),
+            label=_label([shown(row.key[column.name], column) for column in key]),
             values=whole,
             effect=changes.effect(row.values, row.base),
             doubtful=row.doubtful,
@@ -125,6 +129,10 @@ def _captions(work: Casework, column: Column, rows: list[Values]) -> dict[str, s
         for text, row in stored.drafted(work.case.draft, target.address, keys).items():
             found[text] = found.get(text, {}) | row.values
     return {target.key_label(values): values.get(caption.name, "") for values in found.values()}
+
+
+def _label(parts: list[str]) -> str:
+    return " / ".join([part for part in parts if not _DIGEST.fullmatch(part)] or parts)
 
 
 def _cell(work: Casework, row: DraftRow, column: Column, value: object, captions: dict[str, str]) -> ShownCell:

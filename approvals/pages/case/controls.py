@@ -17,7 +17,7 @@ from approvals.pages.case.wording import said, shown
 from approvals.shapes import Values
 from ledger import overlay
 from ledger.dictionary import Column, Table
-from ledger.messages import Text, msg
+from ledger.messages import Text, msg, render
 from ledger.refusals import StaleError
 
 Widget: TypeAlias = Literal["text", "textarea", "date", "checkbox", "select", "radios", "file"]
@@ -173,8 +173,9 @@ def _widget(field: CardField, value: str) -> Widget:
     # A date input would blank any other spelling, and a text input would swallow line breaks.
     if field.type == "date" and _DAY.fullmatch(value):
         return "date"
-    labels = [said(option.label) for option in field.options]
-    if field.type == "choice" and field.required and 1 < len(labels) <= 6 and max(map(len, labels)) > _SHORT_LABEL:
+    # Measured before translation, so that a card has the same controls in every language.
+    lengths = [len(render(option.label)) for option in field.options]
+    if field.type == "choice" and field.required and 1 < len(lengths) <= 6 and max(lengths) > _SHORT_LABEL:
         return "radios"
     return _WIDGETS.get(field.type, "textarea" if "\n" in value else "text")
 

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from http import HTTPStatus
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -14,6 +14,7 @@ from approvals.api.problems import status_of
 from approvals.cases import access
 from approvals.cases.work import Casework
 from approvals.models import Card, Case
+from approvals.pages.desk.visitors import user_of
 from ledger.models import TrailEntry
 from ledger.refusals import RefusalError
 
@@ -52,7 +53,7 @@ class Reading(Casework):
 
 
 def reading(request: HttpRequest, case_id: UUID) -> Reading:
-    user = cast(User, request.user)
+    user = user_of(request)
     # Read before the case, so that a stream which goes on from this entry misses nothing.
     position = TrailEntry.objects.filter(chain=str(case_id)).order_by("-seq").values_list("seq", flat=True).first()
     case = get_object_or_404(access.visible(user).select_related("draft", "owner"), pk=case_id)

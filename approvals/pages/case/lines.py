@@ -14,8 +14,26 @@ from approvals.models import Card, Case, ToolCall
 from approvals.pages.case import summaries
 from approvals.pages.case.wording import named, plural, said, shown
 from ledger import dictionary
+from ledger.messages import msg
 
 _MOST_DETAILS = 8
+_ACTIONS = {
+    "start": msg("Start a step"),
+    "plan": msg("Add a step to the plan"),
+    "disable": msg("Set a step aside"),
+    "finish": msg("Finish a step"),
+    "tool": msg("Call a tool"),
+    "write": msg("Write to the draft"),
+    "drop": msg("Drop rows from the draft"),
+    "judge": msg("Judge a criterion"),
+    "ask": msg("Ask a question"),
+    "decide": msg("Ask for a decision"),
+    "entry": msg("Ask for a record"),
+    "human": msg("Send a work order"),
+    "listen": msg("Wait for an event"),
+    "submit": msg("Submit the draft"),
+    "asked": msg("Wait for the answer"),
+}
 
 
 @dataclass(frozen=True)
@@ -95,6 +113,9 @@ def describe(work: Casework, entry: e.Entry, cards: Mapping[str, Card]) -> Line:
 
 
 def _moves(work: Casework, entry: e.PlanStepped) -> Line:
+    if entry.operation == "release":
+        # The step that submitted ends with the plan, which would read as if it had been cut short.
+        return Line("git-branch", _("The release completed the plan."))
     items = work.activity.plan.items
     latest = {move.item: move.state for move in entry.moves if move.item in items}
     moves = [
@@ -121,7 +142,8 @@ def _event(entry: e.EventRecorded) -> Line:
 
 
 def _action(entry: e.ActionTried) -> Line:
-    words = {"action": entry.action["kind"], "message": said(entry.message)}
+    kind = entry.action["kind"]
+    words = {"action": said(_ACTIONS.get(kind, kind)), "message": said(entry.message)}
     match entry.fate:
         case "applied":
             return Line("tool", _("Applied “%(action)s”. %(message)s") % words)

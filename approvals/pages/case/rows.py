@@ -109,13 +109,18 @@ def _beside_title(cell: cells.ShownCell, table: Table, chosen: cells.ShownCell |
 
 
 def _change(request: HttpRequest, work: Reading, table: Table, drafted: DraftRow, editable: list[CardField]) -> None:
+    # The draft was read before the row, so the service notices a change that this request has not seen.
+    revision = work.case.draft.revisions.get(table.address, 0)
     if "withdraw" in request.POST:
-        editing.withdraw(work.case.pk, work.user, table.address, [drafted.key], controls.typed(request.POST, "-reason"))
+        reason = controls.typed(request.POST, "-reason")
+        editing.withdraw(work.case.pk, work.user, table.address, [drafted.key], reason, revision=revision)
     elif given := controls.changed(editable, request.POST):
         touched = [each for each in editable if each.key in given]
         patch = fields.clean(touched, given, table.columns)
         controls.require_unmoved(touched, request.POST, table.columns)
-        editing.amend(work.case.pk, work.user, table.address, [RowPatch(key=drafted.key, patch=patch)])
+        editing.amend(
+            work.case.pk, work.user, table.address, [RowPatch(key=drafted.key, patch=patch)], revision=revision
+        )
 
 
 def _add(request: HttpRequest, work: Reading, table: Table, offered: list[CardField]) -> None:
@@ -127,7 +132,8 @@ def _add(request: HttpRequest, work: Reading, table: Table, offered: list[CardFi
         problem = msg("The draft already has this row. Open it to correct it.")
         raise RefusalError(problem, code="invalid", fields=dict.fromkeys(own_key, problem))
     patch = {name: values[name] for name in given if name not in table.key}
-    editing.amend(work.case.pk, work.user, table.address, [RowPatch(key=key, patch=patch)])
+    revision = work.case.draft.revisions.get(table.address, 0)
+    editing.amend(work.case.pk, work.user, table.address, [RowPatch(key=key, patch=patch)], revision=revision)
 
 
 def _next_key(work: Reading, table: Table) -> Values:

@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.translation import gettext, gettext_lazy, ngettext
+from django.utils.translation import gettext, gettext_lazy, ngettext, pgettext_lazy
 from django.views.decorators.http import require_http_methods
 
 from approvals.accounts.roles import is_lead, teams_of
@@ -49,8 +49,8 @@ class HandOverForm(forms.Form):
 
 
 class ReassignForm(forms.Form):
-    leaver = PersonField(None, label=gettext_lazy("From"), empty_label=gettext_lazy("Choose a person"))
-    to = PersonField(None, label=gettext_lazy("To"), empty_label=gettext_lazy("Choose a person"))
+    leaver = PersonField(None, label=pgettext_lazy("work", "From"), empty_label=gettext_lazy("Choose a person"))
+    to = PersonField(None, label=pgettext_lazy("work", "To"), empty_label=gettext_lazy("Choose a person"))
 
     def __init__(self, data: Any, lead: User) -> None:
         super().__init__(data)

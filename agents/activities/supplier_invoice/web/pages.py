@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import cast
 from uuid import UUID
 
 from django import forms
@@ -21,6 +20,7 @@ from agents.activities.supplier_invoice.web import bookkeeping, recoding
 from agents.activities.supplier_invoice.web.forms import DaysForm, JournalForm, PeriodForm, RecodeForm
 from approvals.cases import access
 from approvals.models import Case
+from approvals.pages.desk.visitors import user_of
 from approvals.shapes import Values
 from ledger import messages as stored_messages
 from ledger.finance import chart, periods, reports
@@ -31,7 +31,7 @@ _PAGE = 100
 
 
 def _reader(request: HttpRequest) -> User:
-    user = cast(User, request.user)
+    user = user_of(request)
     bookkeeping.require_reader(user)
     return user
 
@@ -50,7 +50,7 @@ def trial_balance(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def install_chart(request: HttpRequest) -> HttpResponse:
-    count = bookkeeping.install_chart(cast(User, request.user))
+    count = bookkeeping.install_chart(user_of(request))
     messages.success(request, gettext("Accounts added: %(count)s.") % {"count": count})
     return redirect("trial_balance")
 
@@ -129,7 +129,7 @@ def period(request: HttpRequest, period_id: int) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def recode(request: HttpRequest, case_id: UUID) -> HttpResponse:
-    user = cast(User, request.user)
+    user = user_of(request)
     case = get_object_or_404(access.visible(user), pk=case_id, activity=bookkeeping.ACTIVITY)
     search, uncoded = request.GET.get("q", ""), "uncoded" in request.GET
     lines, form = recoding.lines(case, search, uncoded=uncoded), RecodeForm(request.POST or None)

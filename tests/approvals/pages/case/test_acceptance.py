@@ -25,8 +25,9 @@ def test_it_shows_what_changes_what_is_doubtful_and_why_the_gate_passed(parts, s
 
     assert "BOM lines: 1 doubtful row" in card
     assert "Company Example Ltd new" in card
+    assert "Number of lines 3" in card
     assert "BOM lines 1 edited by hand 3 new" in card
-    assert "Every line is there line_total = 3 record_rows = 3" in card
+    assert "Every line is there Line total = 3 Record rows = 3" in card
 
 
 def test_values_and_the_port_are_edited_as_it_is_accepted(parts, sales):

@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from agents import testing
 from approvals.cases import editing
+from approvals.pages.case import controls
 from tests.agents.activities.inquiry.samples import LINES, column, edit
 from tests.approvals.pages.case.screens import HTMX, Screen, submitted
 
@@ -95,6 +96,17 @@ def test_saving_a_cell_that_a_colleague_has_changed_meanwhile_asks_again(sales):
     assert "THEIRS" in sheet.error("Part number")
     sheet.press("Save")
     assert column(driver.drafted(LINES), "mpn")[0] == "MINE"
+
+
+def test_a_colleague_who_saves_between_the_check_and_the_lock_is_not_overwritten(sales, monkeypatch):
+    driver = submitted(sales)
+    sheet = row(Screen.of(sales, driver), 1)
+    colleague = testing.member("sales2", "sales")
+    monkeypatch.setattr(controls, "require_unmoved", lambda *_: edit(driver, colleague, 1, mpn="THEIRS"))
+
+    sheet = sheet.fill("Part number", "MINE").press("Save")
+
+    assert (sheet.status, column(driver.drafted(LINES), "mpn")[0]) == (409, "THEIRS")
 
 
 def test_a_value_can_be_emptied(sales):
