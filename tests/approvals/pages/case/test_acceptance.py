@@ -10,7 +10,7 @@ from ledger.crm.models import Company
 from ledger.drafts import Row
 from ledger.sales.models import BomLine, Inquiry
 from tests.activities import variants
-from tests.agents.activities.inquiry.samples import edit
+from tests.agents.activities.inquiry.samples import UNSURE, edit
 from tests.approvals.pages.case.screens import Screen, submitted
 
 SEPARATED = ('teams = ["sales"]', 'teams = ["approvers"]\npeople = 2\nseparation = true')
@@ -28,6 +28,19 @@ def test_it_shows_what_changes_what_is_doubtful_and_why_the_gate_passed(parts, s
     assert "Number of lines 3" in card
     assert "BOM lines 1 edited by hand 3 new" in card
     assert "Every line is there Line total = 3 Record rows = 3" in card
+
+
+def test_a_remembered_layout_is_shown_without_its_digest(sales):
+    testing.publish("agents.activities.inquiry")
+    upsert(domain="example.com")
+    driver = testing.CaseDriver.open(sales, "inquiry", {"company": "Example Ltd"}, {"bom.csv": UNSURE})
+    driver.answer(sales).answer(sales)
+
+    card = Screen.of(sales, driver).text("cards")
+
+    [layout] = driver.drafted("sales.bom_layout")
+    assert "BOM layout Example Ltd new" in card
+    assert layout["signature"] not in card
 
 
 def test_values_and_the_port_are_edited_as_it_is_accepted(parts, sales):
