@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from approvals.mail.models import Mailbox
+from approvals.sockets import cut_after
 from ledger.messages import Message, msg
 from ledger.refusals import RefusalError
 
@@ -77,7 +78,7 @@ def opened(mailbox: Mailbox, *, seconds: float) -> Iterator[Folder]:
     context = ssl.create_default_context(cadata=mailbox.certificate or None)
     expired = threading.Event()
     try:
-        with _connected(mailbox, context) as server, _cut_after(seconds, server, expired):
+        with _connected(mailbox, context) as server, cut_after(seconds, server.socket, expired):
             if mailbox.security == Mailbox.Security.STARTTLS:
                 server.starttls(context)
             _log_in(server, mailbox)
@@ -106,22 +107,6 @@ def _connected(mailbox: Mailbox, context: ssl.SSLContext) -> Iterator[imaplib.IM
     finally:
         with suppress(OSError):
             server.shutdown()
-
-
-@contextmanager
-def _cut_after(seconds: float, server: imaplib.IMAP4, expired: threading.Event) -> Iterator[None]:
-    def cut() -> None:
-        expired.set()
-        with suppress(OSError):
-            server.socket().shutdown(socket.SHUT_RDWR)
-
-    timer = threading.Timer(seconds, cut)
-    timer.daemon = True
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
 
 
 def _log_in(server: imaplib.IMAP4, mailbox: Mailbox) -> None:

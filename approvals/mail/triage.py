@@ -8,7 +8,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from approvals.accounts.roles import Actor, is_agent, is_auditor, teams_of
-from approvals.activities import versions
 from approvals.activities.manifest import Manifest
 from approvals.cases import access
 from approvals.mail import placing, reading
@@ -21,7 +20,7 @@ from ledger.refusals import ForbiddenError, RefusalError, StaleError
 
 def activities_of(user: User) -> list[Manifest]:
     """Those whose cases this person may open."""
-    manifests = (versions.activity(version.pk).manifest for version in versions.current())
+    manifests = (each.manifest for each in access.activities(user))
     return [] if is_agent(user) else [each for each in manifests if each.team in teams_of(user)]
 
 

@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from functools import cache
 from http.client import HTTPConnection
 
+from approvals.sockets import cut_after
 from approvals.webhooks import addresses
 
 
@@ -39,25 +40,14 @@ def _connect(checked: list[str], port: int, seconds_each: float) -> socket.socke
 
 @contextmanager
 def _cut_off_at(deadline: float, connection: socket.socket) -> Iterator[None]:
-    """A socket's own timeout starts again with each byte, so a reply that drips would never meet it."""
     late = threading.Event()
-
-    def cut() -> None:
-        late.set()
-        with suppress(OSError):
-            handle.shutdown(socket.SHUT_RDWR)
-
-    # A second handle, since TLS takes the first one over.
-    with connection.dup() as handle:
-        timer = threading.Timer(deadline - time.monotonic(), cut)
-        timer.daemon = True
-        timer.start()
-        try:
+    try:
+        # A second handle, since TLS takes the first one over.
+        with connection.dup() as handle, cut_after(deadline - time.monotonic(), lambda: handle, late):
             yield
-        finally:
-            timer.cancel()
-            if late.is_set():
-                raise TimeoutError
+    finally:
+        if late.is_set():
+            raise TimeoutError
 
 
 @cache

@@ -1,5 +1,7 @@
 """The finance tables as the steps address them, and what several steps read or say of them."""
 
+import re
+import unicodedata
 from datetime import date, timedelta
 
 from agents.protocol.actions import Action, Turn
@@ -60,3 +62,8 @@ def first_open_day(context: ToolContext, day: str) -> str:
         if period["is_closed"] and period["first_day"] <= day <= period["last_day"] < date.max.isoformat():
             day = (date.fromisoformat(period["last_day"]) + timedelta(days=1)).isoformat()
     return day
+
+
+def squeezed(text: str) -> str:
+    """For comparing: without spaces, punctuation, accents or letter case."""
+    return re.sub(r"\W", "", unicodedata.normalize("NFKD", text)).casefold()

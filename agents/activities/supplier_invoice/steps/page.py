@@ -84,7 +84,7 @@ def _is_on_page(name: str, value: object, text: str) -> bool:
     if name == "currency":
         return currencies.is_known(value)
     parts = value.split(",") if name == "bank_accounts" else [value]
-    return all(_squeezed(part) and _squeezed(part) in _squeezed(text) for part in parts)
+    return all(books.squeezed(part) and books.squeezed(part) in books.squeezed(text) for part in parts)
 
 
 def _figures(text: str) -> set[Decimal]:
@@ -92,7 +92,3 @@ def _figures(text: str) -> set[Decimal]:
     spellings = re.findall(r"\d[\d.,']*\d|\d", text) + re.findall(r"\d{1,3}(?:[^\S\n]\d{3})+(?:[.,]\d\d?)?", text)
     split = (re.fullmatch(r"(.*?)(?:[.,](\d\d?))?", each) for each in spellings)
     return {Decimal(re.sub(r"\D", "", each[1]) + "." + (each[2] or "0")) for each in split if each}
-
-
-def _squeezed(text: str) -> str:
-    return re.sub(r"\W", "", text).casefold()

@@ -1,7 +1,5 @@
 """Which supplier the seller is, and whether the payment goes where it went before."""
 
-import re
-import unicodedata
 
 from rapidfuzz import fuzz
 
@@ -144,15 +142,11 @@ def match_supplier(context: ToolContext) -> Success:
 
 def _compared(seller: Party, supplier: Values) -> Values | None:
     """An id alone is no match, since the members of a VAT group share one. Nor is a name, where the ids differ."""
-    pairs = [(_squeezed(getattr(seller, name)), _squeezed(supplier[name])) for name in _IDS]
+    pairs = [(books.squeezed(getattr(seller, name)), books.squeezed(supplier[name])) for name in _IDS]
     agrees = next((ours == theirs for ours, theirs in pairs if ours and theirs), None)
-    score = fuzz.ratio(_squeezed(seller.name), _squeezed(supplier["name"]))
+    score = fuzz.ratio(books.squeezed(seller.name), books.squeezed(supplier["name"]))
     # The card for a new supplier would offer this code, and so must not be the way to an existing record.
     same = (score == 100 and agrees is not False) or supplier["code"] == seller.code
     if not (same or agrees or score >= _SIMILAR):
         return None
     return supplier | {"same": same, "likely": same or (score >= _SIMILAR and bool(agrees)), "score": score}
-
-
-def _squeezed(text: str) -> str:
-    return re.sub(r"\W", "", unicodedata.normalize("NFKD", text)).casefold()
