@@ -18,15 +18,27 @@ from config.backups.layout import BackupError, Manifest
 
 def take(path: Path) -> Manifest:
     """The file appears whole or not at all, and only its owner can read it."""
+    _require_new(path)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
+        partial = Path(folder, path.name)
+        partial.touch(mode=0o600)
+        with partial.open("wb") as file:
+            with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+                manifest = _fill(archive)
+            file.flush()
+            os.fsync(file.fileno())
+        try:
+            os.link(partial, path)  # Unlike a rename, this cannot replace a file.
+        except OSError:
+            # USB drives and network shares often have no hard links.
+            _require_new(path)
+            partial.rename(path)
+    return manifest
+
+
+def _require_new(path: Path) -> None:
     if path.exists():
         raise BackupError(f"{path} exists. A backup never replaces a file: give another name.")
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.") as partial:
-        with ZipFile(partial, "w", ZIP_DEFLATED) as archive:
-            manifest = _fill(archive)
-        partial.flush()
-        os.fsync(partial.fileno())
-        os.link(partial.name, path)
-    return manifest
 
 
 def _fill(archive: ZipFile) -> Manifest:

@@ -2,6 +2,7 @@
 
 import json
 import stat
+from unittest.mock import Mock
 from zipfile import ZipFile
 
 import pytest
@@ -54,6 +55,14 @@ def test_a_failed_restore_leaves_nothing_and_the_next_brings_rows_files_and_secr
 def test_another_trail_key_is_refused(backup, tmp_path):
     with pytest.raises(FailedError, match="signed with another key"):
         Installation(tmp_path / "new", TRAIL_KEY="another").manage("restore", backup)
+
+
+def test_a_backup_goes_to_a_drive_that_has_no_hard_links(case, tmp_path, monkeypatch):
+    monkeypatch.setattr("os.link", Mock(side_effect=PermissionError))
+    (drive := tmp_path / "drive").mkdir()
+    call_command("backup", drive / "books.zip")
+    [written] = drive.iterdir()
+    assert layout.MANIFEST in ZipFile(written).namelist()
 
 
 def test_a_backup_is_private_and_replaces_no_file(backup):
