@@ -3,6 +3,7 @@
 import pytest
 
 from agents import testing
+from tests.activities.variants import Agent
 
 
 @pytest.fixture
@@ -14,3 +15,8 @@ def sales(db):
 def parts(db):
     """Publishes the small activity in tests/activities/parts."""
     testing.publish("tests.activities.parts")
+
+
+@pytest.fixture
+def agent(parts, sales):
+    return Agent(sales)

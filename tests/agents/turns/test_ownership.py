@@ -3,14 +3,9 @@ import pytest
 from approvals.cards.answers import RowPatch
 from approvals.cases import editing
 from ledger.refusals import RefusalError
-from tests.activities.variants import BASIS, Agent, drop, submit, write
+from tests.activities.variants import BASIS, drop, submit, write
 
 LINE = "sales.bom_line"
-
-
-@pytest.fixture
-def agent(parts, sales):
-    return Agent(sales)
 
 
 def entry(address, **values):

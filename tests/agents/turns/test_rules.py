@@ -21,11 +21,6 @@ from tests.activities.parts import code
 from tests.activities.variants import Agent, ask, drop, finish, submit, write
 
 
-@pytest.fixture
-def agent(parts, sales):
-    return Agent(sales)
-
-
 def fates(results):
     return [each.fate for each in results]
 

@@ -9,12 +9,7 @@ from approvals.cards import answering, inbox
 from approvals.cases import access, assigning, opening, steering
 from ledger import drafts
 from ledger.refusals import ForbiddenError, RefusalError, StaleError
-from tests.activities.variants import BASIS, Agent, ask, fresh
-
-
-@pytest.fixture
-def agent(parts, sales):
-    return Agent(sales)
+from tests.activities.variants import BASIS, ask, fresh
 
 
 @pytest.fixture

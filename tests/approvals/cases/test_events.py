@@ -22,11 +22,6 @@ def item(kind, inner="", attributes="", control=""):
     return f'<planItem id="it" definitionRef="d">{control}</planItem><{kind} id="d" {attributes}>{inner}</{kind}>'
 
 
-@pytest.fixture
-def agent(parts, sales):
-    return Agent(sales)
-
-
 def heard(agent):
     situation = agent.situation
     return [(event.type, event.payload.get("missed")) for event in situation.events_of(situation.items[0])]

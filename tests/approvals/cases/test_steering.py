@@ -10,11 +10,6 @@ from tests.activities.variants import Agent, ask, submit
 MANUAL = "<itemControl><manualActivationRule/></itemControl>"
 
 
-@pytest.fixture
-def agent(parts, sales):
-    return Agent(sales)
-
-
 def test_a_person_plans_sets_aside_and_starts_an_item(agent, sales):
     states = []
     for step in ("plan", "disable", "reenable", "start"):

@@ -1,6 +1,5 @@
 """Which supplier the seller is, and whether the payment goes where it went before."""
 
-
 from rapidfuzz import fuzz
 
 from agents.activities.supplier_invoice.reader import Party
