@@ -1,5 +1,6 @@
 """The REST side of a turn, for the product's own workers and for outside agents alike."""
 
+from typing import ClassVar
 from uuid import UUID
 
 from django.conf import settings
@@ -28,7 +29,7 @@ class OverlayQuery(RecordQuery):
 
 class TurnView(ApiView):
     tag = "turns"
-    scope: str | None = "turns"
+    scope: ClassVar[str | None] = "turns"
     harness = True
 
 
