@@ -50,7 +50,8 @@ def test_the_search_box_and_the_two_list_selector_are_accessible_and_in_chinese(
     page.goto("/admin/adminsite/team/add/")
     expect(page.get_by_role("button", name="选择全部人员")).to_be_visible()
     expect(page.locator("#id_members_filter").get_by_role("img")).to_be_visible()
-    assert_accessible(page)
+    # To preload the sheet that admin's forms.css imports, axe adds a <style> of its own, which the policy refuses.
+    assert_accessible(page, preload=False)
 
 
 def test_the_dashboard_draws_its_bars_under_the_policy(visit, live, admin_user, parts, sales):
