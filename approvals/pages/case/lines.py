@@ -143,7 +143,7 @@ def _event(entry: e.EventRecorded) -> Line:
 
 def _action(entry: e.ActionTried) -> Line:
     kind = entry.action["kind"]
-    words = {"action": said(_ACTIONS.get(kind, kind)), "message": said(entry.message)}
+    words = {"action": said(_ACTIONS.get(kind) or str(kind)), "message": said(entry.message)}
     match entry.fate:
         case "applied":
             return Line("tool", _("Applied “%(action)s”. %(message)s") % words)
