@@ -46,7 +46,7 @@ _RULES: list[tuple[Topic, int, str]] = [
     ("other", PLAIN, ".*(?:损耗|損耗|父项|母件).*|(?:子项|子件)(?:物料)?(?:编码|代码|行号|单位|计量单位)"),
     ("other", PLAIN, ".*(?:price|cost|preis|prix|价|金额|datasheet|url|link|链接|stock|avail|库存|rohs|lifecycle).*"),
     ("other", PLAIN, ".*(?:leadtime|weight|backorder|minimum|multiple|packaging|moq|image|photo|图片).*"),
-    ("designators", HINT, "customerref(?:erence)?"),
+    ("notes", PLAIN, "customerref(?:erence)?"),
     ("other", PLAIN, "(?:customer|internal|company|house|our|my).*|ipn|(?:min|pin|pad|pack|reel)s?(?:qty|count)"),
     ("other", PLAIN, "no|nr|id|(?:line|item|row|serial|sl|sr|s|lfd)(?:item)?(?:no|nr|number)|line|row|序号|序號|项次"),
     ("other", PLAIN, "sheet|library|layer|side|units?|uom|单位|(?:sub)?total|status"),
@@ -126,7 +126,7 @@ _RULES: list[tuple[Topic, int, str]] = [
     (
         "name",
         PLAIN,
-        "(?:parts?|items?|components?|cmp|product|material)(?:name)?|name|bauteile?|teil|artikel|composants?",
+        "(?:parts?|items?|components?|cmp|product|material)(?:name)?|name|bauteil(?:e|name)?|teil|artikel|composants?",
     ),
     (
         "name",

@@ -139,3 +139,9 @@ def test_a_struck_row_is_kept_and_keeps_its_doubt_after_confirmation():
 
     assert "struck through" in str(guessed.reasons[0])
     assert [len(line.doubts) for line in confirmed.lines] == [0, 1]
+
+
+def test_a_customer_reference_in_words_is_no_value():
+    reading = read("Qty,Description,Customer Reference\n8,Tactile switch,Front buttons\n")
+
+    assert fields(reading, "value", "designators") == [("", "")]
