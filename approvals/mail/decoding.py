@@ -6,7 +6,7 @@ from email.message import EmailMessage, MIMEPart
 from html.parser import HTMLParser
 from typing import cast
 
-import charset_normalizer
+from ledger import charsets
 
 _MAX_HEADER = 8000
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -57,7 +57,7 @@ def _decoded(data: bytes, charset: str = "utf-8") -> str:
     try:
         return data.decode(_CHARSETS.get(charset, charset))
     except (LookupError, ValueError):
-        return str(charset_normalizer.from_bytes(data).best() or data.decode(errors="replace"))
+        return charsets.decode(data)
 
 
 class _PlainText(HTMLParser):

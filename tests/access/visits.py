@@ -1,10 +1,12 @@
 """Sending a row's request as one role, and telling whether it got through."""
 
 import re
+from contextlib import contextmanager
 from dataclasses import dataclass
+from unittest import mock
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.http import HttpResponseBase
 from django.test import Client
 from django.urls import reverse
@@ -13,7 +15,7 @@ from approvals.models import Case
 from ledger.models import TrailEntry
 
 _WRITE = re.compile(r'(?:INSERT (?:OR IGNORE )?INTO|UPDATE|DELETE FROM) "?(\w+)')
-_SAVEPOINT = re.compile(r'(ROLLBACK TO )?SAVEPOINT "?(\w+)')
+_SAVEPOINT = re.compile(r'SAVEPOINT "?(\w+)')
 
 
 class Writes:
@@ -25,11 +27,22 @@ class Writes:
     def __call__(self, execute, sql, params, many, context):
         if (write := _WRITE.match(sql)) and write[1] != "django_session":
             self.tables.append(write[1])
-        elif (savepoint := _SAVEPOINT.match(sql)) and savepoint[1]:
-            del self.tables[self._savepoints[savepoint[2]] :]
-        elif savepoint:
-            self._savepoints[savepoint[2]] = len(self.tables)
+        elif savepoint := _SAVEPOINT.match(sql):
+            self._savepoints[savepoint[1]] = len(self.tables)
         return execute(sql, params, many, context)
+
+    @contextmanager
+    def watching(self):
+        # On PostgreSQL a rollback bypasses the cursor, and so the wrapper.
+        database = connections[DEFAULT_DB_ALIAS]
+        roll_back = database.savepoint_rollback
+
+        def forget(savepoint):
+            del self.tables[self._savepoints[savepoint] :]
+            roll_back(savepoint)
+
+        with database.execute_wrapper(self), mock.patch.object(database, "savepoint_rollback", forget):
+            yield
 
 
 @dataclass
@@ -102,7 +115,7 @@ class Visitors:
         self._client.cookies.clear()
         self._client.handler.enforce_csrf_checks = check_csrf
         with transaction.atomic():
-            with connection.execute_wrapper(writes):
+            with writes.watching():
                 reply = getattr(self._client, row.method.lower())(path, **options)
                 content = reply.getvalue()
             written = set(writes.tables)

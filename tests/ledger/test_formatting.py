@@ -6,7 +6,8 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
-from ledger import formatting, spreadsheets
+from ledger import spreadsheets
+from ledger.spreadsheets import formatting
 
 
 def withdrawn(book):

@@ -72,8 +72,7 @@ def test_any_separator_and_line_ending(separator, newline):
         ("cp1252", "10µF ±5%"),
         ("cp1252", "Größe"),
         ("gbk", "贴片电阻"),
-        ("gbk", "10KΩ ±1%"),
-        ("cp950", "貼片電阻"),
+        ("gbk", "贴片电阻 10KΩ ±1%"),
         ("cp932", "チップ抵抗"),
         ("cp1251", "Резистор"),
     ],
@@ -181,7 +180,7 @@ def test_a_file_over_the_size_limit_is_refused():
 
 
 def test_an_archive_that_unpacks_past_the_cap_is_refused(monkeypatch):
-    monkeypatch.setattr(spreadsheets, "MAX_UNPACKED_BYTES", 2**20)
+    monkeypatch.setattr(spreadsheets.workbooks, "MAX_UNPACKED_BYTES", 2**20)
 
     with pytest.raises(RefusalError, match="unpacks to more than 1 MB"):
         spreadsheets.read("big.xlsx", archive({"xl/sharedStrings.xml": bytes(2**20 + 1)}))

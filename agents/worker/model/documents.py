@@ -5,12 +5,10 @@ import logging
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-import charset_normalizer
-
 from agents.worker.assignment import Assignment
 from approvals.mail import decoding
 from approvals.shapes import Values
-from ledger import spreadsheets
+from ledger import charsets, spreadsheets
 
 logger = logging.getLogger(__name__)
 
@@ -94,7 +92,8 @@ def _text_of(name: str, content: bytes) -> _Text:
         return _Text(_lines(_table(name, content)), is_table=True)
     if suffix == ".eml":
         return _Text(_lines(_mail(content)))
-    return _Text(_lines(str(charset_normalizer.from_bytes(content).best() or "")))
+    text = charsets.decode(content)
+    return _Text([] if "\0" in text else _lines(text))
 
 
 def _lines(text: str) -> list[str]:

@@ -6,14 +6,13 @@ from functools import lru_cache
 from pathlib import PurePath
 from typing import Any, cast
 
-import charset_normalizer
 from django.core.paginator import Paginator
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
 from approvals.mail import reading
 from approvals.models import Case, Document
-from ledger import spreadsheets
+from ledger import charsets, spreadsheets
 from ledger.cells import Source
 from ledger.refusals import RefusalError
 from ledger.spreadsheets import Row, Sheet
@@ -92,9 +91,8 @@ def _content(document: Document, size: int = -1) -> bytes:
 
 
 def _text(document: Document) -> dict[str, Any]:
-    content = _content(document, _MOST_TEXT)
-    text = charset_normalizer.from_bytes(content).best() or content.decode(errors="replace")
-    return {"kind": "text", "text": str(text), "cut": document.size > _MOST_TEXT}
+    text = charsets.decode(_content(document, _MOST_TEXT))
+    return {"kind": "text", "text": text, "cut": document.size > _MOST_TEXT}
 
 
 def _mail(document: Document) -> dict[str, Any]:

@@ -96,7 +96,8 @@ def test_pasted_text_is_read_like_a_file(inquiry):
 )
 def test_a_bad_file_is_named_with_its_cause_and_another_is_taken(inquiry, sales, monkeypatch, name, content, cause):
     monkeypatch.setattr(spreadsheets, "MAX_BYTES", 2**20)
-    monkeypatch.setattr(spreadsheets, "MAX_UNPACKED_BYTES", 2**21)
+    monkeypatch.setattr(spreadsheets.reading, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(spreadsheets.workbooks, "MAX_UNPACKED_BYTES", 2**21)
     monkeypatch.setattr(reader, "MAX_LINES", 20)
     case = inquiry({name: content})
 

@@ -1,0 +1,36 @@
+"""Telling what kind of file came, by its content."""
+
+import re
+
+from ledger.messages import msg
+from ledger.refusals import RefusalError
+from ledger.spreadsheets import text_tables, workbooks
+from ledger.spreadsheets.sheets import Sheet
+
+MAX_BYTES = 25 * 2**20
+_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}|....ftyp", re.S)
+
+
+def read(name: str, content: bytes) -> list[Sheet]:
+    """The sheets that hold something. The content tells the format; `name` is for messages."""
+    _check_kind(name, content)
+    if content.startswith((workbooks.ZIP, workbooks.OLE)):
+        sheets = workbooks.read(name, content)
+    else:
+        sheets = text_tables.read(name, content)
+    if not sheets:
+        raise RefusalError(msg("%(file)s is empty. Send a file that has rows.", file=name), code="file_empty")
+    return sheets
+
+
+def _check_kind(name: str, content: bytes) -> None:
+    if len(content) > MAX_BYTES:
+        message = msg("%(file)s is over %(limit)s MB. Remove pictures, or split it.", file=name, limit=MAX_BYTES >> 20)
+        raise RefusalError(message, code="file_too_large")
+    if _PICTURE.match(content):
+        message = msg("%(file)s is a picture. Send the table as an Excel or CSV file.", file=name)
+        raise RefusalError(message, code="file_picture")
+    if content.lstrip().startswith(b"%PDF-"):
+        raise RefusalError(
+            msg("%(file)s is a PDF. Send the table as an Excel or CSV file.", file=name), code="file_pdf"
+        )
