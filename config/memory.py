@@ -2,19 +2,26 @@
 
 import ctypes
 import gc
-import sys
+import platform
 
-# Only glibc has it.
-_malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
+_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_M_ARENA_MAX = -8
+
+
+def share_one_heap() -> None:
+    """By default each thread has its own, and none can use what another has freed. Call this before any starts."""
+    if _glibc:
+        _glibc.mallopt(_M_ARENA_MAX, 1)
 
 
 def calm_collector() -> None:
     """What is loaded by now stays for good, and a request's objects mostly go by their reference counts."""
+    gc.collect()
     gc.freeze()
     gc.set_threshold(20_000, 10, 10)
 
 
 def give_back() -> None:
-    """glibc keeps what each thread has freed, so one long document would swell the process for good."""
-    if _malloc_trim:
-        _malloc_trim(ctypes.c_size_t(0))
+    """glibc keeps what was freed, so one long document would swell the process for good."""
+    if _glibc:
+        _glibc.malloc_trim(ctypes.c_size_t(0))

@@ -138,6 +138,7 @@ def supervise(services: Sequence[Service], announce: Callable[[], object]) -> No
         ending.set()
 
     _handle_signals(on_signal)
+    memory.share_one_heap()
     with ExitStack() as running:
         for service in services:
             thread = threading.Thread(target=_run, args=(service, ending), name=type(service).__name__, daemon=True)
