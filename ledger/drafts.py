@@ -1,8 +1,10 @@
 """Writing and reading one case's proposed rows. The caller holds the case's lock, so a draft needs none."""
 
 import hashlib
+import heapq
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias, overload
@@ -62,14 +64,11 @@ def write(
     table = dictionary.table(address)
     cleaned = clean(table, rows)
     reopen(draft)
-    drafted = stored.drafted(draft, address, cleaned) if address in draft.revisions else {}
-    released = stored.released(table, (row.key for row in cleaned.values()))
     writing = _Writing(draft, table, author, review, keep_personal)
-    for text, row in cleaned.items():
-        writing.add(text, row, drafted.get(text), released.get(text))
-    # No savepoint: every refusal has been raised by now.
-    with transaction.atomic(savepoint=False):
-        store(draft, writing.touched)
+    # A batch is refused before it is stored, so only a later one leaves anything to undo.
+    with transaction.atomic() if len(cleaned) > stored.BATCH else nullcontext():
+        for batch in stored.batches(cleaned.items()):
+            store(draft, writing.work_out(dict(batch)))
         if writing.revised:
             draft.last_position += len(writing.written.created)
             revise(draft, [address])
@@ -150,9 +149,15 @@ def digest(draft: Draft) -> str:
     """A hash of what a release would write and what that was based on."""
     encode = json.JSONEncoder(sort_keys=True).encode
     hashed = hashlib.sha256(str(draft.pk).encode())
-    for row in draft.rows.order_by("position").values_list("address", "values", "base").iterator(stored.BATCH):
+    [(addresses, _, _)] = _state(draft.pk)
+    for _position, *row in heapq.merge(*(_in_order(draft, address) for address in addresses)):
         hashed.update(encode(row).encode())
     return hashed.hexdigest()
+
+
+def _in_order(draft: Draft, address: str) -> Iterator[tuple[int, str, Values, Values | None]]:
+    for batch in stored.proposals(draft, address):
+        yield from ((row.position, address, row.values, row.base) for row in batch)
 
 
 def reopen(draft: Draft) -> None:
@@ -191,7 +196,7 @@ def describe(table: Table, row: DraftRow, current: stored.Released | None, revie
 
 @dataclass
 class _Writing:
-    """One write, worked out in memory before anything is stored."""
+    """One write, worked out a batch at a time, so that a long document is never in memory as draft rows."""
 
     draft: Draft
     table: Table
@@ -199,10 +204,17 @@ class _Writing:
     review: Review | None
     keep_personal: bool
     written: Written = field(default_factory=Written)
-    touched: list[DraftRow] = field(default_factory=list)
     revised: bool = False
 
-    def add(self, text: str, new: CleanRow, row: DraftRow | None, current: stored.Released | None) -> None:
+    def work_out(self, batch: Mapping[str, CleanRow]) -> list[DraftRow]:
+        """The rows to store: those that are new or changed."""
+        address = self.table.address
+        drafted = stored.drafted(self.draft, address, batch) if address in self.draft.revisions else {}
+        released = stored.released(self.table, (row.key for row in batch.values()))
+        touched = (self._add(text, row, drafted.get(text), released.get(text)) for text, row in batch.items())
+        return [row for row in touched if row]
+
+    def _add(self, text: str, new: CleanRow, row: DraftRow | None, current: stored.Released | None) -> DraftRow | None:
         if current and self.table.immutable:
             raise immutable(self.table, new.key)
         before = row and [getattr(row, name) for name in _REWRITTEN]
@@ -211,8 +223,7 @@ class _Writing:
         else:
             row = self._create(text, new, current)
         describe(self.table, row, current, self.review)
-        if not before or before != [getattr(row, name) for name in _REWRITTEN]:
-            self.touched.append(row)
+        return None if before and before == [getattr(row, name) for name in _REWRITTEN] else row
 
     def _create(self, text: str, new: CleanRow, current: stored.Released | None) -> DraftRow:
         self.written.created.append(new.key)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
+from uuid import UUID
 
 from django.db.models import QuerySet
 
@@ -11,6 +12,7 @@ from ledger.dictionary import Key, Table, Values
 from ledger.messages import msg
 from ledger.models import Draft, DraftRow
 from ledger.refusals import RefusalError
+from ledger.statements import statement
 
 BATCH = 1000
 MAX_SEARCH_CHARACTERS = 500
@@ -76,12 +78,17 @@ class Proposal(NamedTuple):
 
 def proposals(draft: Draft, address: str, after: int = 0) -> Iterator[list[Proposal]]:
     """The draft's rows in order, a batch at a time, so that a large draft is never in memory at once."""
-    rows = DraftRow.objects.filter(draft=draft, address=address).order_by("position").values_list(*Proposal._fields)
-    while batch := [Proposal(*row) for row in rows.filter(position__gt=after)[:BATCH]]:
+    while batch := [Proposal(*row) for row in _following(draft.pk, address, after)]:
         yield batch
         if len(batch) < BATCH:
             return
         after = batch[-1].position
+
+
+@statement
+def _following(draft_id: UUID, address: str, position: int) -> QuerySet[DraftRow, tuple[Any, ...]]:
+    rows = DraftRow.objects.filter(draft=draft_id, address=address, position__gt=position)
+    return rows.order_by("position").values_list(*Proposal._fields)[:BATCH]
 
 
 def overlaid(table: Table, values: Values, current: Released | None) -> Values:

@@ -149,7 +149,7 @@ def _write_result(work: Casework, call: ToolCall, address: str, *, replace: bool
             drafts.Source(**row["source"]) if "source" in row else None,
             row.get("columns", {}),
         )
-        for row in call.rows[address]
+        for row in ToolCall.objects.values_list("rows", flat=True).get(pk=call.pk)[address]
     ]
     if replace and address in work.facts.counts:
         _drop_others(work, address, given, author)

@@ -10,14 +10,16 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.http import HttpResponse, QueryDict
 from django.utils.translation import gettext_lazy as _
+from pydantic_core import from_json
 from rest_framework.exceptions import APIException, ValidationError
 from rest_framework.generics import GenericAPIView
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from approvals.accounts.models import StoredReply
 from approvals.accounts.roles import Actor
-from approvals.api.parsers import AlwaysJson
+from approvals.api.parsers import AlwaysJson, EncodedJsonParser
 
 HEADER = "Idempotency-Key"
 KEY_LENGTH = 255
@@ -37,6 +39,7 @@ class ApiView(GenericAPIView[Any]):
 
     http_method_names = ["get", "head", "post"]
     content_negotiation_class = AlwaysJson
+    parser_classes = [EncodedJsonParser, MultiPartParser]
 
     @property
     def actor(self) -> Actor:
@@ -87,7 +90,11 @@ def _key(request: Request) -> str:
 
 def _fingerprint(request: Request) -> str:
     """Of what the request says and not of its bytes, since a multipart boundary differs on each try."""
-    data = dict(request.data.lists()) if isinstance(request.data, QueryDict) else request.data
+    data: Any = request.data
+    if isinstance(data, QueryDict):
+        data = dict(data.lists())
+    elif isinstance(data, bytes):
+        data = from_json(data)
     said = json.dumps([request.get_full_path(), data], sort_keys=True, default=_file_fingerprint)
     return hashlib.sha256(said.encode()).hexdigest()
 

@@ -36,7 +36,7 @@ def query(request: Request, shape: type[_Shape]) -> _Shape:
         parsed = shape.model_validate(given)
     except pydantic.ValidationError as error:
         raise _refusal(error, given) from error
-    _require_storable(parsed.model_dump())
+    _require_storable(to_json(parsed.model_dump()))
     return parsed
 
 
@@ -46,10 +46,12 @@ def body(request: Request, annotation: Any, form: type[Shape] | None) -> Any:
         if form is None and data:
             raise UnsupportedMediaType(request.content_type)
         annotation, data = form or annotation, _form_values(request, form) if form else {}
+    encoded = data if isinstance(data, bytes) else to_json(data)
+    _require_storable(encoded)
     try:
-        return _adapter(annotation).validate_json(_require_storable(data), strict=True)
+        return _adapter(annotation).validate_json(encoded, strict=True)
     except pydantic.ValidationError as error:
-        raise _refusal(error, data) from error
+        raise _refusal(error, from_json(encoded)) from error
 
 
 def is_text(annotation: Any) -> bool:
@@ -77,12 +79,10 @@ def _form_values(request: Request, form: type[Shape]) -> Values:
     return values
 
 
-def _require_storable(data: Any) -> bytes:
-    """The data as JSON. It may hold no NUL and no number past a float's range, as the database takes neither."""
-    encoded = to_json(data)
-    if (b"\\u0000" in encoded or b"Infinity" in encoded) and (faults := dict(_unstorable(data, ()))):
+def _require_storable(encoded: bytes) -> None:
+    """The JSON may hold no NUL and no number past a float's range, as the database takes neither."""
+    if (b"\\u0000" in encoded or b"Infinity" in encoded) and (faults := dict(_unstorable(from_json(encoded), ()))):
         raise ValidationError(faults)
-    return encoded
 
 
 def _unstorable(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, str]]:

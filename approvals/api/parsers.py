@@ -26,6 +26,15 @@ class JsonParser(BaseParser):
             raise ParseError(_("The body is not valid JSON: %(cause)s.") % {"cause": error}) from error
 
 
+class EncodedJsonParser(JsonParser):
+    """Gives checked JSON as bytes, for pydantic to read. As objects too, a long document would be in memory twice."""
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        return to_json(super().parse(stream))
+
+
 class JsonRenderer(BaseRenderer):
     """Takes pydantic models as they are, which spares each turn a copy of its situation."""
 

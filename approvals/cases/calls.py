@@ -101,6 +101,7 @@ def finish(work: Casework, call: ToolCall, output: ToolOutput) -> None:
         case Success():
             _keep(work, call, output)
             _move(work, call, State.SUCCEEDED, output.text, output.notice, also=[*changed, "rows", "row_counts"])
+            del call.rows  # deferred again, as `work` may wait long for the garbage collector
         case RespondToModel():
             _move(work, call, State.FAILED, output.text, also=changed)
         case Fatal():

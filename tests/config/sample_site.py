@@ -9,6 +9,7 @@ from django.template import engines
 from django.urls import path
 from rest_framework import serializers
 from rest_framework.response import Response
+from rest_framework.settings import api_settings
 
 from approvals.api.idempotency import ApiView
 from config import urls
@@ -38,6 +39,7 @@ class OrderSerializer(serializers.Serializer):
 
 
 class Teams(ApiView):
+    parser_classes = api_settings.DEFAULT_PARSER_CLASSES
     scope = "cases"
     ordering = "-pk"
 
@@ -61,6 +63,7 @@ class ForWorkers(ApiView):
 
 
 class Failing(ApiView):
+    parser_classes = api_settings.DEFAULT_PARSER_CLASSES
     scope = "cases"
 
     def post(self, request, how):

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from ledger import dictionary, drafts, releases
+from ledger import dictionary, drafts, releases, stored
 from ledger.cells import Cell
 from ledger.crm.models import Company
 from ledger.drafts import Count, Row, Source
@@ -76,6 +76,15 @@ def test_an_agent_cannot_change_or_drop_what_a_person_wrote(draft):
         drafts.drop(draft, LINE, [line_key(1), line_key(2)], MODEL)
     assert drafts.digest(draft) == before
     assert drafts.drop(draft, LINE, [line_key(2)], PERSON).dropped == [line_key(2)]
+
+
+def test_a_refusal_in_a_later_batch_undoes_the_earlier_ones(draft):
+    put(draft, LINE, line_key(stored.BATCH + 1), PERSON, mpn="MINE")
+    before = drafts.digest(draft)
+    with pytest.raises(RefusalError, match="only a person can change it"):
+        drafts.write(draft, LINE, lines(stored.BATCH + 1), TOOL)
+    assert drafts.digest(draft) == before
+    assert drafts.counts(draft)[LINE].rows == 1
 
 
 def test_keep_personal_writes_around_a_persons_cell(draft):
