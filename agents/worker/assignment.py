@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from threading import Event, Thread
 
 from django.conf import settings
+from django.utils.functional import cached_property
 
 from agents.contracts import Contracts
 from agents.protocol.jobs import Job

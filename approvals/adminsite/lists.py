@@ -1,7 +1,6 @@
 """The base of read-only lists that grow without end."""
 
 import json
-from functools import cached_property
 from typing import Any, ClassVar
 
 from django.contrib import admin
@@ -10,6 +9,7 @@ from django.db import models
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.functional import cached_property
 from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _

@@ -3,7 +3,6 @@
 import re
 import secrets
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 from django.conf import settings
@@ -12,6 +11,7 @@ from django.contrib.auth.models import Group, User
 from django.contrib.auth.tokens import default_token_generator
 from django.db import models
 from django.urls import reverse
+from django.utils.functional import cached_property
 from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _

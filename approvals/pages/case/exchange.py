@@ -1,6 +1,5 @@
 """What every view of a case shares: finding it for the signed-in person, and replying to htmx or to a plain form."""
 
-from functools import cached_property
 from http import HTTPStatus
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -8,6 +7,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.functional import cached_property
 from django_htmx.http import trigger_client_event
 
 from approvals.api.problems import status_of

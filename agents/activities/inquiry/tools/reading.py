@@ -1,9 +1,9 @@
 """Step 2: from the case's files to lines. One call takes one file as far as it can go without a person."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
+from django.utils.functional import cached_property
 from pydantic import BaseModel, Field
 
 from agents.activities.inquiry import bom
