@@ -1,10 +1,12 @@
 """Writing the product's own rows. `bulk_create` and `save` spend most of their time on what these never need."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db import DEFAULT_DB_ALIAS, connections, models
 from pydantic_core import to_json
+
+_Field: TypeAlias = "models.Field[Any, Any]"
 
 
 def insert(
@@ -16,30 +18,50 @@ def insert(
     update: Sequence[str] = (),
 ) -> None:
     """Each row has a database value, or JSON data, per name. One that repeats `unique` overwrites `update`."""
-    fields = {field.name: field for field in model._meta.fields}
-    column = {name: connection.ops.quote_name(str(fields[name].column)) for name in names}
-    sql = (
-        f"INSERT INTO {connection.ops.quote_name(model._meta.db_table)} ({', '.join(column.values())})"  # noqa: S608
-        f" VALUES ({', '.join(['%s'] * len(names))})"
-    )
+    if not (rows := list(rows)):
+        return
+    database = connections[DEFAULT_DB_ALIAS]
+    quote, fields = database.ops.quote_name, {field.name: field for field in model._meta.fields}
+    table, column = quote(model._meta.db_table), {name: quote(str(fields[name].column)) for name in names}
+    columns = ", ".join(column.values())
+    upsert = ""
     if unique:
         assignments = ", ".join(f"{column[name]} = EXCLUDED.{column[name]}" for name in update)
-        sql += f" ON CONFLICT ({', '.join(column[name] for name in unique)}) DO UPDATE SET {assignments}"
-    as_json = [isinstance(fields[name], models.JSONField) for name in names]
-    values = [
-        [to_json(cell).decode() if dump and cell is not None else cell for dump, cell in zip(as_json, row, strict=True)]
-        for row in rows
-    ]
-    if values:
-        with connection.cursor() as cursor:
-            cursor.executemany(sql, values)
+        upsert = f"ON CONFLICT ({', '.join(column[name] for name in unique)}) DO UPDATE SET {assignments}"
+    given = [fields[name] for name in names]
+    with database.cursor() as cursor:
+        if database.vendor == "postgresql":
+            # One statement for any number of rows, so it is prepared once and runs once.
+            source = f"SELECT {columns} FROM jsonb_populate_recordset(NULL::{table}, %s::jsonb)"  # noqa: S608
+            cursor.execute(f"INSERT INTO {table} ({columns}) {source} {upsert}", [_as_records(given, rows)])
+        else:
+            source = f"VALUES ({', '.join(['%s'] * len(names))})"
+            cursor.executemany(f"INSERT INTO {table} ({columns}) {source} {upsert}", _as_parameters(given, rows))
 
 
 def update(instance: models.Model, names: Sequence[str]) -> None:
     """`save(update_fields=names)`, without its signals and in a third of the time."""
-    meta, quote, database = instance._meta, connection.ops.quote_name, connections[DEFAULT_DB_ALIAS]
+    database = connections[DEFAULT_DB_ALIAS]
+    meta, quote = instance._meta, database.ops.quote_name
     fields = [field for field in meta.fields if field.name in names or field.attname in names]
     assignments = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
     values = [field.get_db_prep_save(getattr(instance, field.attname), database) for field in (*fields, meta.pk)]
     with database.cursor() as cursor:
         cursor.execute(f"UPDATE {quote(meta.db_table)} SET {assignments} WHERE {meta.pk.column} = %s", values)  # noqa: S608
+
+
+def _as_records(fields: Sequence[_Field], rows: Iterable[Sequence[Any]]) -> str:
+    columns = [field.column for field in fields]
+    records = [dict(zip(columns, row, strict=True)) for row in rows]
+    for column in (field.column for field in fields if isinstance(field, models.BinaryField)):
+        for record in records:
+            record[column] = f"\\x{record[column].hex()}"
+    return to_json(records).decode()
+
+
+def _as_parameters(fields: Sequence[_Field], rows: Iterable[Sequence[Any]]) -> list[list[Any]]:
+    as_json = [isinstance(field, models.JSONField) for field in fields]
+    return [
+        [to_json(cell).decode() if dump and cell is not None else cell for dump, cell in zip(as_json, row, strict=True)]
+        for row in rows
+    ]

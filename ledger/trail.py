@@ -9,11 +9,13 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from django.conf import settings
+from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.encoding import force_bytes
 from pydantic import BaseModel
 
+from ledger import bulk
 from ledger.columns import UNSTORABLE
 from ledger.messages import Message, msg
 from ledger.models import TrailEntry
@@ -43,10 +45,10 @@ class Fault:
         return f"{self.chain} #{self.seq}: {self.reason}"
 
 
-def append(chain: str, entries: Sequence[Entry]) -> list[TrailEntry]:
+def append(chain: str, entries: Sequence[Entry]) -> None:
     """The caller holds the chain's lock: the case's row, or `releases.lock()` for `LEDGER_CHAIN`."""
     if not entries:
-        return []
+        return
     start, previous = next(iter(_last(str(chain))), (0, ""))
     rows = []
     for seq, entry in enumerate(entries, start + 1):
@@ -55,8 +57,9 @@ def append(chain: str, entries: Sequence[Entry]) -> list[TrailEntry]:
         actor, data = _storable(entry.actor), _storable(entry.data)
         row = TrailEntry(chain=str(chain), seq=seq, format=FORMAT, kind=entry.kind, actor=actor, at=at, data=data)
         row.hash = previous = _hash(row, previous)
-        rows.append(row)
-    return TrailEntry.objects.bulk_create(rows)
+        stored_at = connection.ops.adapt_datetimefield_value(at)
+        rows.append((row.chain, seq, FORMAT, row.kind, actor, stored_at, data, row.hash))
+    bulk.insert(TrailEntry, ["chain", "seq", "format", "kind", "actor", "at", "data", "hash"], rows)
 
 
 def verify(chain: str) -> Fault | None:

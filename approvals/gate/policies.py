@@ -4,14 +4,16 @@ from decimal import Decimal
 from itertools import cycle, islice
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from approvals import feel
-from approvals.accounts.roles import is_agent
+from approvals.accounts.roles import AGENTS
 from approvals.cards.bodies import Policy
 from approvals.cases import access, calls
 from approvals.cases.work import Casework
 from ledger.messages import msg
 from ledger.refusals import RefusalError
+from ledger.statements import statement
 
 _MOST_PEOPLE = 20
 
@@ -24,10 +26,13 @@ def evaluate(work: Casework, *, record: bool = True) -> Policy:
 
 
 def eligible(work: Casework, team: str) -> list[User]:
-    members = User.objects.filter(is_active=True, groups__name=team).exclude(
-        pk__in=access.barred_from_accepting(work.case)
-    )
-    return [user for user in members if not is_agent(user)]
+    barred = access.barred_from_accepting(work.case)
+    return [user for user in _people(team) if user.pk not in barred]
+
+
+@statement
+def _people(team: str) -> QuerySet[User]:
+    return User.objects.filter(is_active=True, groups__name=team).exclude(groups__name=AGENTS)
 
 
 def _decided(work: Casework, record: bool) -> tuple[int, list[str]]:

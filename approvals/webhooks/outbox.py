@@ -17,6 +17,7 @@ from approvals.stream.events import project
 from approvals.webhooks.models import Delivery, Endpoint, EventType
 from ledger import trail
 from ledger.models import Release
+from ledger.statements import statement
 
 TEST = "webhook.test"
 
@@ -59,13 +60,18 @@ def _of_case(case: Case, entry: trail.Entry) -> _Event:
 
 
 def _queue(events: Iterable[_Event]) -> None:
-    if not (endpoints := list(Endpoint.objects.order_by().values_list("pk", "events"))):
+    if not (endpoints := _endpoints()):
         return
     deliveries = []
     for event in events:
         event_id = uuid.uuid4()
         deliveries += [_delivery(pk, event_id, event) for pk, wanted in endpoints if event.type in wanted]
     Delivery.objects.bulk_create(deliveries)
+
+
+@statement
+def _endpoints() -> QuerySet[Endpoint, tuple[int, list[str]]]:
+    return Endpoint.objects.order_by().values_list("pk", "events")
 
 
 def _delivery(endpoint_id: int, event_id: uuid.UUID, event: _Event) -> Delivery:

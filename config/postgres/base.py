@@ -1,15 +1,44 @@
-"""Django's PostgreSQL backend, keeping its prepared statements when a savepoint is rolled back."""
+"""Django's PostgreSQL backend, with savepoints that leave the prepared statements alone."""
+
+from typing import Any
 
 from django.db import OperationalError
 from django.db.backends.postgresql import base
-from psycopg.pq import ExecStatus
+from psycopg.pq import ExecStatus, TransactionStatus
+
+# An ordinary case runs more distinct statements than psycopg's default of 100.
+_MOST_PREPARED = 400
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    """Savepoints go straight to libpq.
+
+    psycopg forgets every prepared statement when it sees a rollback, and each dry run ends in one. It also counts each
+    savepoint as a new statement, which crowds out those that it was about to prepare.
+    """
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        connection = super().get_new_connection(conn_params)
+        connection.prepared_max = _MOST_PREPARED
+        return connection
+
+    def _savepoint(self, sid: str) -> None:
+        if self.connection.pgconn.transaction_status == TransactionStatus.INTRANS:
+            self.validate_no_broken_transaction()
+            self._send(self.ops.savepoint_create_sql(sid))
+        else:
+            # psycopg has yet to begin the transaction, or has an error to report.
+            super()._savepoint(sid)  # type: ignore[misc]
+
+    def _savepoint_commit(self, sid: str) -> None:
+        self._send(self.ops.savepoint_commit_sql(sid))
+
     def _savepoint_rollback(self, sid: str) -> None:
-        # psycopg forgets every prepared statement when it sees a rollback, in case that undid a CREATE. Each case's
-        # dry run ends in one, and planning everything again would double the database's work. So it goes to libpq.
+        self._send(self.ops.savepoint_rollback_sql(sid))
+
+    def _send(self, sql: str) -> None:
         with self.wrap_database_errors:
-            result = self.connection.pgconn.exec_(self.ops.savepoint_rollback_sql(sid).encode())
+            result = self.connection.pgconn.exec_(sql.encode())
         if result.status != ExecStatus.COMMAND_OK:
+            self.errors_occurred = True
             raise OperationalError(result.get_error_message())

@@ -1,10 +1,11 @@
 import uuid
 
 import pytest
+from django.db import connection
 from django.db.transaction import TransactionManagementError
 
 from ledger import bulk
-from ledger.models import Draft
+from ledger.models import Draft, DraftRow
 from ledger.statements import statement
 
 
@@ -35,3 +36,15 @@ def test_an_update_writes_the_named_fields_of_one_row(db):
     bulk.update(draft, ["revisions"])
     stored = Draft.objects.values_list("revisions", "last_position")
     assert [stored.get(pk=each.pk) for each in (draft, other)] == [({"a.b": 1}, 0), ({}, 0)]
+
+
+def test_an_insert_keeps_awkward_values_and_overwrites_a_repeated_key(db):
+    draft = Draft.objects.create(id=uuid.uuid4())
+    draft_id = Draft._meta.pk.get_db_prep_value(draft.pk, connection)
+    text = '"%s" \\x41 {a,b} \N{DEGREE SIGN}\n'
+    own = {"key": "a string", "position": 1, "values": {text: [None, 1.5]}, "base": None, "search_text": text}
+    rest = {"origins": [], "gaps": [], "has_gaps": False, "doubtful": True}
+    identity = {"draft": draft_id, "address": "a.b", "key_text": "null"}
+    for row in (identity | own | rest | {"position": 0}, identity | own | rest | {"doubtful": False}):
+        bulk.insert(DraftRow, [*row], [[*row.values()]], unique=[*identity], update=["position"])
+    assert list(DraftRow.objects.filter(base__isnull=True, key_text="null").values(*own, *rest)) == [own | rest]
