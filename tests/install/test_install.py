@@ -27,7 +27,7 @@ def repository(tmp_path_factory):
     """The working tree as a commit would hold it, so a file that Git ignores is missed here as a user misses it."""
     folder = tmp_path_factory.mktemp("repository")
     run("git", "init", cwd=folder)
-    run("git", f"--work-tree={ROOT}", "add", "--all", "--", ".", ":!.venv", cwd=folder)
+    run("git", f"--work-tree={ROOT}", "add", "--all", cwd=folder)
     run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "All", cwd=folder)
     run("git", "reset", "--hard", cwd=folder)
     return folder
