@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.dataclasses import dataclass
 
 from ledger.messages import Message, msg
 
@@ -50,7 +51,9 @@ class Mapping(_Data):
     boards: int = Field(default=1, ge=1)
 
 
-class Line(_Data):
+# Slots, since a file can hold 50,000.
+@dataclass(slots=True, kw_only=True, config=_Data.model_config)
+class Line:
     """One part. `columns` gives the letter of the column that each field came from."""
 
     line_no: int = 0
