@@ -1,4 +1,4 @@
-"""Django's PostgreSQL backend, with savepoints that leave the prepared statements alone."""
+"""Django's PostgreSQL backend, tuned for prepared statements."""
 
 from typing import Any
 
@@ -21,6 +21,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
         connection = super().get_new_connection(conn_params)
         connection.prepared_max = _MOST_PREPARED
         return connection
+
+    def _set_autocommit(self, autocommit: bool) -> None:
+        super()._set_autocommit(autocommit)  # type: ignore[misc]
+        # Only changes are prepared, as they go by keys. A list's plan must fit its values: one that is made for any
+        # status reads every case to find that none is blocked.
+        self.connection.prepare_threshold = None if autocommit else self.settings_dict["OPTIONS"]["prepare_threshold"]
 
     def _savepoint(self, sid: str) -> None:
         if self.connection.pgconn.transaction_status == TransactionStatus.INTRANS:

@@ -44,6 +44,16 @@ def test_a_savepoint_may_be_the_first_statement_of_its_transaction():
     assert list(Group.objects.filter(name__in=["undone", "kept"]).values_list("name", flat=True)) == ["kept"]
 
 
+@pytest.mark.django_db(transaction=True)
+def test_a_query_outside_a_transaction_is_planned_afresh_each_time():
+    with transaction.atomic():
+        Group.objects.create(name="first")
+    before = prepared()
+    for _ in range(10):
+        Group.objects.filter(name__istartswith="listed").exists()
+    assert prepared() == before
+
+
 def test_a_block_that_swallowed_a_database_error_is_undone_and_says_so():
     @transaction.atomic
     def careless():
