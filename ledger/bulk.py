@@ -1,5 +1,6 @@
 """Writing the product's own rows. `bulk_create` and `save` spend most of their time on what these never need."""
 
+import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -48,6 +49,12 @@ def update(instance: models.Model, names: Sequence[str]) -> None:
     values = [field.get_db_prep_save(getattr(instance, field.attname), database) for field in (*fields, meta.pk)]
     with database.cursor() as cursor:
         cursor.execute(f"UPDATE {quote(meta.db_table)} SET {assignments} WHERE {meta.pk.column} = %s", values)  # noqa: S608
+
+
+def allow_full_batches(connection: Any, **_: object) -> None:
+    """Django 5.2 takes SQLite's limit for 999 parameters, and so would release a few dozen rows to a statement."""
+    if connection.vendor == "sqlite":
+        connection.features.max_query_params = connection.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
 
 
 def _as_records(fields: Sequence[_Field], rows: Iterable[Sequence[Any]]) -> str:

@@ -50,7 +50,7 @@ def test_turns_do_not_grow_with_the_lines_and_queries_only_by_batches(inquiry, s
     (few_turns, few_queries), (many_turns, many_queries) = cost(5), cost(1200)
 
     assert many_turns == few_turns
-    assert many_queries < few_queries + 60
+    assert many_queries < few_queries + 35
 
 
 def test_the_port_decides_the_outcome(inquiry, sales):
