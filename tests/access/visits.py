@@ -15,7 +15,6 @@ from approvals.models import Case
 from ledger.models import TrailEntry
 
 _WRITE = re.compile(r'(?:INSERT (?:OR IGNORE )?INTO|UPDATE|DELETE FROM) "?(\w+)')
-_SAVEPOINT = re.compile(r'SAVEPOINT "?(\w+)')
 
 
 class Writes:
@@ -27,21 +26,24 @@ class Writes:
     def __call__(self, execute, sql, params, many, context):
         if (write := _WRITE.match(sql)) and write[1] != "django_session":
             self.tables.append(write[1])
-        elif savepoint := _SAVEPOINT.match(sql):
-            self._savepoints[savepoint[1]] = len(self.tables)
         return execute(sql, params, many, context)
 
     @contextmanager
     def watching(self):
-        # On PostgreSQL a rollback bypasses the cursor, and so the wrapper.
+        # On PostgreSQL savepoints bypass the cursor, and so the wrapper.
         database = connections[DEFAULT_DB_ALIAS]
-        roll_back = database.savepoint_rollback
+        create, roll_back = database.savepoint, database.savepoint_rollback
+
+        def mark():
+            savepoint = create()
+            self._savepoints[savepoint] = len(self.tables)
+            return savepoint
 
         def forget(savepoint):
             del self.tables[self._savepoints[savepoint] :]
             roll_back(savepoint)
 
-        with database.execute_wrapper(self), mock.patch.object(database, "savepoint_rollback", forget):
+        with database.execute_wrapper(self), mock.patch.multiple(database, savepoint=mark, savepoint_rollback=forget):
             yield
 
 
