@@ -1,9 +1,8 @@
 """Writing and reading one case's proposed rows. The caller holds the case's lock, so a draft needs none."""
 
 import hashlib
-import heapq
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -149,15 +148,9 @@ def digest(draft: Draft) -> str:
     """A hash of what a release would write and what that was based on."""
     encode = json.JSONEncoder(sort_keys=True).encode
     hashed = hashlib.sha256(str(draft.pk).encode())
-    [(addresses, _, _)] = _state(draft.pk)
-    for _position, *row in heapq.merge(*(_in_order(draft, address) for address in addresses)):
+    for row in draft.rows.order_by("position").values_list("address", "values", "base").iterator(stored.BATCH):
         hashed.update(encode(row).encode())
     return hashed.hexdigest()
-
-
-def _in_order(draft: Draft, address: str) -> Iterator[tuple[int, str, Values, Values | None]]:
-    for batch in stored.proposals(draft, address):
-        yield from ((row.position, address, row.values, row.base) for row in batch)
 
 
 def reopen(draft: Draft) -> None:

@@ -142,6 +142,7 @@ def _write_result(work: Casework, call: ToolCall, address: str, *, replace: bool
             )
         )
     author = drafts.Author("tool", call.tool)
+    # Not `call.rows`, which would keep a long document in memory for as long as `work` lasts.
     given = [
         drafts.Row(
             row["key"],

@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 from typing import ClassVar, TypeAlias
 
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
-
-from ledger.statements import statement
 
 AGENTS = "agents"
 AUDITORS = "auditors"
@@ -42,16 +39,9 @@ def teams_of(actor: Actor) -> frozenset[str]:
     if isinstance(actor, Harness):
         return frozenset()
     if "_teams" not in vars(actor):
-        prefetched = "groups" in vars(actor).get("_prefetched_objects_cache", ())
-        names = [team.name for team in actor.groups.all()] if prefetched else _team_names(actor.pk)
-        vars(actor)["_teams"] = frozenset(names)
+        vars(actor)["_teams"] = frozenset(team.name for team in actor.groups.all())
     teams: frozenset[str] = vars(actor)["_teams"]
     return teams
-
-
-@statement
-def _team_names(user_id: int) -> QuerySet[Group, str]:
-    return Group.objects.filter(user=user_id).values_list("name", flat=True)
 
 
 def is_agent(actor: Actor) -> bool:
