@@ -1,5 +1,6 @@
 """The product's URLs, with small views that exercise the layout and the REST foundation by themselves."""
 
+import json
 import time
 
 import pydantic
@@ -39,7 +40,6 @@ class OrderSerializer(serializers.Serializer):
 
 
 class Teams(ApiView):
-    parser_classes = api_settings.DEFAULT_PARSER_CLASSES
     scope = "cases"
     ordering = "-pk"
 
@@ -47,9 +47,10 @@ class Teams(ApiView):
         return self.get_paginated_response([team.name for team in self.paginate_queryset(Group.objects.all())])
 
     def post(self, request):
-        team = Group.objects.create(name=f"{request.data['name']}-{time.monotonic_ns()}")
-        time.sleep(float(request.data.get("pause", 0)))
-        if request.data["name"] == "bug":
+        given = json.loads(request.data) if isinstance(request.data, bytes) else request.data
+        team = Group.objects.create(name=f"{given['name']}-{time.monotonic_ns()}")
+        time.sleep(float(given.get("pause", 0)))
+        if given["name"] == "bug":
             raise RuntimeError("a bug")
         files = [file.read().decode() for file in request.FILES.getlist("files")]
         return Response({"name": team.name, "files": files}, status=201, headers={"Location": f"/teams/{team.pk}"})
