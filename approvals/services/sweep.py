@@ -53,3 +53,8 @@ def _ring_again() -> None:
     for case_id in list(overdue.order_by("wake_at").values_list("pk", flat=True)[:_BATCH]):
         if overdue.filter(pk=case_id).update(wake_at=now + RING_AGAIN_AFTER):
             signals.worker_wanted.send_robust(Case, case_id=case_id)
+
+
+def forget_rings() -> None:
+    """Have the next pass ring for every case that needs a worker, however lately it was rung for or leased."""
+    Case.objects.exclude(wake_at=None).update(wake_at=timezone.now())

@@ -7,11 +7,9 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import connections
-from django.utils import timezone
 
 from approvals.accounts.passwords import generate_password
-from approvals.models import Case
-from approvals.services.sweep import sweep
+from approvals.services.sweep import forget_rings, sweep
 from config.operations import memory
 from config.operations.processes import Sweep, Web, Worker, listen, supervise
 
@@ -31,7 +29,7 @@ class Command(BaseCommand):
                 settings.BASE_URL = settings.API_URL
             memory.run_apart(partial(self._prepare, demo))
             # The broker may be in memory, so it knows of no work that was queued before now.
-            Case.objects.exclude(wake_at=None).update(wake_at=timezone.now())
+            forget_rings()
             connections.close_all()
             supervise([Web(listener), Worker(), Sweep(sweep)], self._announce)
 
