@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any, Literal
 
 from approvals import cmmn, dmn
-from approvals.activities.manifest import Chain, Manifest
+from approvals.activities.acceptance_spec import Chain
+from approvals.activities.manifest import Manifest
 from approvals.shapes import Shape, Values
 
 MANIFEST = "activity.toml"

@@ -1,23 +1,19 @@
 """`activity.toml`: what an activity may write, who owns each field, and what must hold before release."""
 
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from typing import Any, Literal, Self, TypeAlias
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
-from approvals.shapes import Shape, Slug
+from approvals.activities.acceptance_spec import AcceptanceSpec
+from approvals.shapes import Feel, Shape, Slug
 from ledger.messages import slots
 
-Feel: TypeAlias = str
 # "module:function"; a leading dot stands for the activity's own package.
 CodePath: TypeAlias = str
 Place: TypeAlias = tuple[str, ...]
 # What the expression for the next case's files calls this case's.
 DOCUMENTS = "documents"
-
-MOST_PEOPLE = 20
-MOST_STEPS = 12
 
 
 class TableSpec(Shape):
@@ -185,59 +181,6 @@ class Wording(Shape):
     values: dict[str, Feel] = Field(default={}, description="For the `%(name)s` slots. Those of `summary` need none.")
 
 
-class ChainStep(Shape):
-    """`rule` stands for those whom `teams`, `people` and `decision` ask for. `manager` is the opener's."""
-
-    who: Literal["rule", "role", "manager", "team", "person"]
-    name: str = Field(default="", max_length=150, description="Of the role, the team or the account.")
-    people: int = Field(default=1, ge=1, le=MOST_PEOPLE, description="How many of a team's members must accept.")
-    from_amount: Decimal | None = Field(default=None, ge=0, description="The step is skipped for smaller amounts.")
-
-    @model_validator(mode="after")
-    def _fits_its_kind(self) -> Self:
-        if bool(self.name) != (self.who in ("role", "team", "person")):
-            raise ValueError("a role, a team and a person take a `name`, and no other step does")
-        if self.people > 1 and self.who != "team":
-            raise ValueError("only a team takes `people`")
-        return self
-
-
-class Chain(Shape):
-    """The part of the acceptance policy that an admin can change."""
-
-    steps: list[ChainStep] = Field(default=[ChainStep(who="rule")], min_length=1, max_length=MOST_STEPS)
-    due_days: int = Field(default=3, ge=1, le=365, description="Working days until a card of any kind is due.")
-    escalate_days: int = Field(default=3, ge=0, le=365, description="More days until it goes up; 0 is never.")
-
-
-class Role(Shape):
-    """People whom a case's data names, such as the holders of the budgets that it draws on."""
-
-    label: str
-    people: Feel = Field(description="A username, or a list of those or of contexts of `person`, `name` and `amount`.")
-
-
-class AcceptanceSpec(Chain):
-    teams: list[str] = Field(min_length=1)
-    people: PositiveInt = 1
-    decision: str = Field(default="", description="Gives `people`, or a context of `people` and `teams`.")
-    separation: bool = False
-    barred: Feel = Field(default="", description="A username, or a list of them: people who count as preparers.")
-    amount: Feel = Field(default="", description="What personal limits are compared with, in the base currency.")
-    currency: Feel = Field(default="", description="The code of the base currency.")
-    roles: dict[Slug, Role] = {}
-    redo_on_file: list[str] = Field(default=[], description="The items that read a file which came after submission.")
-    document: Feel = Field(default="", description="The id of a file to show beside the acceptance card, or null.")
-    locks: Feel | None = Field(
-        default=None,
-        description="Texts that name what lookups and queries read beyond the draft's own locks. Unset: everything.",
-    )
-
-    @property
-    def all_teams(self) -> list[str]:
-        return list(dict.fromkeys([*self.teams, *(step.name for step in self.steps if step.who == "team")]))
-
-
 class ColumnSpec(Shape):
     """What a column of a decision table holds. The editor offers those values, and refuses any other."""
 
@@ -328,22 +271,6 @@ class Manifest(Shape):
     @property
     def teams(self) -> set[str]:
         return {self.team, *self.acceptance.all_teams}
-
-    @property
-    def seeing_teams(self) -> set[str]:
-        """Those whose members see every case."""
-        return {*self.acceptance.all_teams} if self.confidential else self.teams
-
-    @property
-    def triage_teams(self) -> set[str]:
-        """Those whose members read the mail that comes for the activity."""
-        return self.seeing_teams if self.confidential else {self.team}
-
-    def readable_by(self, teams: frozenset[str]) -> set[str]:
-        """The addresses that a member of these teams may read outside a case."""
-        if self.seeing_teams & teams:
-            return {*self.tables, *self.reads}.difference(self.private)
-        return {*self.reads}.difference(self.tables, self.private) if self.team in teams else set()
 
     @property
     def open_to_model(self) -> list[str]:

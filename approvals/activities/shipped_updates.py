@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from approvals.activities import versions
+from approvals.activities.acceptance_spec import Chain
 from approvals.activities.activity import CHAIN_FILE
-from approvals.activities.manifest import Chain
 from approvals.models import ActivityVersion, ShippedUpdate
 from ledger.releases import trail
 

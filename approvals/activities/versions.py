@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from approvals import signals
+from approvals.activities import visibility
 from approvals.activities.activity import Activity, Bundle
 from approvals.activities.manifest import Manifest
 from approvals.models import ActivityVersion
@@ -49,7 +50,7 @@ def lock() -> None:
 def set_teams(version: ActivityVersion, manifest: Manifest) -> None:
     """Create the activity's teams, and link the version to those that see all its cases."""
     teams = [Group.objects.get_or_create(name=team)[0] for team in sorted(manifest.teams)]
-    version.teams.set(team for team in teams if team.name in manifest.seeing_teams)
+    version.teams.set(team for team in teams if team.name in visibility.seeing_teams(manifest))
 
 
 @transaction.atomic

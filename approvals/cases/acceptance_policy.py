@@ -7,8 +7,8 @@ from typing import TypeGuard
 
 from approvals import dmn, feel
 from approvals.activities import manifest, versions
+from approvals.activities.acceptance_spec import AcceptanceSpec
 from approvals.activities.activity import Activity
-from approvals.activities.manifest import AcceptanceSpec
 from approvals.cards.bodies import Policy, Seat
 from approvals.cases import chain_seats, decisions
 from approvals.cases.casework import Casework

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from approvals.accounts.roles import Actor, is_agent, is_auditor, is_lead, teams_of
-from approvals.activities import versions
+from approvals.activities import versions, visibility
 from approvals.activities.activity import Activity
 from approvals.cases.casework import Casework
 from approvals.models import ActivityVersion, Card, Case, Document, Guest
@@ -43,7 +43,7 @@ def files(user: User, case: Case) -> QuerySet[Document]:
     If such a file came out of a mail, a zip or a stack, that holds it too. Then only the file beside the card is left
     or, if there is none, what was unpacked.
     """
-    teams, own = versions.activity(case.version_id).manifest.seeing_teams, case.documents.all()
+    teams, own = visibility.seeing_teams(versions.activity(case.version_id).manifest), case.documents.all()
     if teams & teams_of(user) or user.is_superuser or is_auditor(user) or is_agent(user):
         return own
     elsewhere = Document.objects.filter(case__split_from=case).exclude(case__in=visible(user)).values("sha256")
@@ -70,7 +70,7 @@ def may_read(user: User, table: dictionary.Table) -> bool:
         return False
     # Child rows are a part of their record.
     wanted = {table.address, (table.parent or table).address}
-    is_used = any(wanted & each.manifest.readable_by(teams_of(user)) for each in activities(user))
+    is_used = any(wanted & visibility.readable_addresses(each.manifest, teams_of(user)) for each in activities(user))
     return is_used or is_auditor(user) or user.has_perm(table.permission("view"))
 
 
@@ -134,7 +134,7 @@ def could_own(user: User, case: Case) -> bool:
 
 def takes_part(user: User, case: Case) -> bool:
     """Those who work on the case, and those who accept it."""
-    teams = versions.activity(case.version_id).manifest.seeing_teams
+    teams = visibility.seeing_teams(versions.activity(case.version_id).manifest)
     if is_agent(user):
         return False
     roles = [Guest.Role.APPROVER, Guest.Role.PREPARER]
@@ -164,9 +164,8 @@ def require_worker(work: Casework) -> User:
 def require_participant(work: Casework) -> User:
     user = person(work.actor)
     if not takes_part(user, work.case):
-        raise ForbiddenError(
-            msg("Only the teams of this case may do this: %(teams)s.", teams=sorted(work.manifest.seeing_teams))
-        )
+        teams = sorted(visibility.seeing_teams(work.manifest))
+        raise ForbiddenError(msg("Only the teams of this case may do this: %(teams)s.", teams=teams))
     return user
 
 

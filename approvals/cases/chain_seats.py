@@ -6,7 +6,7 @@ from typing import NamedTuple, assert_never
 
 from django.contrib.auth.models import User
 
-from approvals.activities.manifest import ChainStep
+from approvals.activities.acceptance_spec import ChainStep
 from approvals.cards.bodies import Seat
 from approvals.cases.casework import Casework
 from ledger.messages import Message, Text, msg

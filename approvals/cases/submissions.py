@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from django.contrib.auth.models import User
 
+from approvals.activities import visibility
 from approvals.activities.manifest import Flag
 from approvals.cards.bodies import AcceptanceBody, EditableField, Fact, Option, Policy
 from approvals.cases import (
@@ -171,9 +172,8 @@ def _admit_approvers(work: Casework) -> None:
     submission, card = current(work), _card(work)
     chain = submission.shown.policy.chain
     named = [person for seat in chain if seat.person and (person := work.roster.named(seat.person))]
-    strangers = [
-        each for seat in chain if seat.team not in work.manifest.seeing_teams for each in work.roster.members(seat.team)
-    ]
+    seeing = visibility.seeing_teams(work.manifest)
+    strangers = [each for seat in chain if seat.team not in seeing for each in work.roster.members(seat.team)]
     guests.keep_approvers(work, [*named, *strangers], [*submission.accepted, card.assignee_id if card else None])
 
 

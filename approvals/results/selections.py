@@ -14,6 +14,7 @@ from django.utils.translation import gettext
 from pydantic import Field
 
 from approvals.accounts.roles import is_agent, is_auditor, teams_of
+from approvals.activities import visibility
 from approvals.cases import access
 from approvals.models import Case
 from approvals.results import backlog
@@ -136,7 +137,7 @@ def teams(user: User) -> list[str]:
     """Those whose results this person may open."""
     if is_agent(user):
         return []
-    every = {team for each in access.activities(user) for team in each.manifest.seeing_teams}
+    every = {team for each in access.activities(user) for team in visibility.seeing_teams(each.manifest)}
     return sorted(every if user.is_superuser or is_auditor(user) else every & teams_of(user))
 
 

@@ -5,8 +5,8 @@ import json
 from django.db import transaction
 
 from approvals.activities import shipped_updates, versions
+from approvals.activities.acceptance_spec import Chain
 from approvals.activities.activity import CHAIN_FILE, Activity
-from approvals.activities.manifest import Chain
 from approvals.models import ActivityVersion
 from ledger.messages import msg
 from ledger.refusals import StaleError

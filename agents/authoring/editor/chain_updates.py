@@ -4,8 +4,8 @@ import json
 
 from django.utils.translation import gettext
 
+from approvals.activities.acceptance_spec import AcceptanceSpec, Chain, ChainStep
 from approvals.activities.activity import Activity
-from approvals.activities.manifest import AcceptanceSpec, Chain, ChainStep
 from approvals.adminsite.chains import forms
 from approvals.models import ShippedUpdate
 from approvals.services import chain_edits

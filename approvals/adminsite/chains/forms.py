@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from approvals.accounts.names import name_of
 from approvals.accounts.roles import AGENTS, AUDITORS
-from approvals.activities.manifest import MOST_PEOPLE, AcceptanceSpec, ChainStep
+from approvals.activities.acceptance_spec import MOST_PEOPLE, AcceptanceSpec, ChainStep
 from approvals.services import absences
 from ledger.refusals import RefusalError
 from ledger.text import formats, spellings

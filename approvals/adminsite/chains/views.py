@@ -9,8 +9,9 @@ from django.utils.translation import gettext
 from django.views.decorators.http import require_http_methods, require_safe
 
 from approvals.activities import versions
+from approvals.activities.acceptance_spec import MOST_STEPS, Chain
 from approvals.activities.activity import Activity
-from approvals.activities.manifest import MOST_STEPS, Chain, Manifest
+from approvals.activities.manifest import Manifest
 from approvals.adminsite import activities, pages
 from approvals.adminsite.chains import forms, weak_spots
 from approvals.cases import access, held_up

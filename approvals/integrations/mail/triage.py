@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from approvals.accounts.roles import Actor, is_agent, is_auditor, teams_of
+from approvals.activities import visibility
 from approvals.activities.manifest import Manifest
 from approvals.cases import access
 from approvals.integrations.mail import case_delivery, parser
@@ -21,7 +22,7 @@ from ledger.releases import trail
 def activities_of(user: User) -> list[Manifest]:
     """Those whose mail this person looks after."""
     manifests = (each.manifest for each in access.activities(user))
-    return [] if is_agent(user) else [each for each in manifests if each.triage_teams & teams_of(user)]
+    return [] if is_agent(user) else [each for each in manifests if visibility.triage_teams(each) & teams_of(user)]
 
 
 def mailboxes_of(user: User) -> QuerySet[Mailbox]:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
+from approvals.activities import visibility
 from approvals.activities.extensions import Link
 from approvals.cases import access
 from approvals.results import parties, selections
@@ -62,7 +63,7 @@ class SelectionForm(forms.Form):
         self.manifests = {
             each.manifest.name: each.manifest
             for each in access.activities(self.user)
-            if team in each.manifest.seeing_teams
+            if team in visibility.seeing_teams(each.manifest)
         }
         given = {"weeks": selections.USUAL_WEEKS, **request.GET.dict(), "team": team}
         # Choosing another team sends along the activity of the one before.

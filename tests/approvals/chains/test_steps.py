@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from agents.authoring.faults import PublishError
-from approvals.activities.manifest import Chain, ChainStep
+from approvals.activities.acceptance_spec import Chain, ChainStep
 from approvals.audit import replay
 from approvals.cases import held_up
 from approvals.integrations.mail import notices

@@ -12,7 +12,7 @@ from agents.authoring.designer.controls.rows import RowsField
 from agents.authoring.designer.forms.base import PartForm, teams
 from agents.authoring.designer.sources import Sources, put
 from approvals.accounts.names import name_of
-from approvals.activities.manifest import MOST_PEOPLE, MOST_STEPS, AcceptanceSpec, Chain, ChainStep
+from approvals.activities.acceptance_spec import MOST_PEOPLE, MOST_STEPS, AcceptanceSpec, Chain, ChainStep
 from approvals.cases import roster
 from approvals.shapes import Values
 from ledger.text import formats
