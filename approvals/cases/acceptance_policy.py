@@ -6,8 +6,8 @@ from itertools import cycle, islice
 from typing import TypeGuard
 
 from approvals import dmn, feel
-from approvals.activities import manifest, versions
-from approvals.activities.acceptance_spec import AcceptanceSpec
+from approvals.activities import versions
+from approvals.activities.acceptance_spec import MOST_PEOPLE, AcceptanceSpec
 from approvals.activities.activity import Activity
 from approvals.cards.bodies import Policy, Seat
 from approvals.cases import chain_seats, decisions
@@ -16,7 +16,6 @@ from approvals.cases.routing import AcceptanceRoute
 from ledger.messages import msg
 from ledger.refusals import RefusalError
 
-MOST_PEOPLE = manifest.MOST_PEOPLE
 NO_POLICY = msg(
     "The decision “%(decision)s” gave %(value)s, not a number of people from the teams %(teams)s. "
     "An admin can mend its table."

@@ -14,6 +14,7 @@ from agents.authoring.editor.tables import Published
 from agents.authoring.editor.trials import written
 from approvals import dmn, feel
 from approvals.accounts.roles import AGENTS
+from approvals.activities.acceptance_spec import MOST_PEOPLE
 from approvals.activities.manifest import ColumnSpec
 from approvals.cases import acceptance_policy
 from approvals.feel import nodes
@@ -206,9 +207,7 @@ def _use_fault(base: Published, output: str, value: feel.Value) -> str:
     items = [each for each in (value if isinstance(value, list) else [value]) if each is not None]
     if table.name == manifest.acceptance.decision and not table.aggregation:
         if (output == "people" or len(table.outputs) == 1) and not acceptance_policy.is_count_of_people(value):
-            return gettext("Give a whole number of people, from 1 to %(most)s.") % {
-                "most": acceptance_policy.MOST_PEOPLE
-            }
+            return gettext("Give a whole number of people, from 1 to %(most)s.") % {"most": MOST_PEOPLE}
         if output == "teams" and (strangers := [each for each in items if each not in manifest.acceptance.teams]):
             words = {"team": written(strangers[0]), "teams": ", ".join(manifest.acceptance.teams)}
             return gettext("%(team)s is not a team that accepts these cases. Choose among: %(teams)s.") % words

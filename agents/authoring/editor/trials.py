@@ -13,6 +13,7 @@ from django.utils.translation import gettext
 
 from agents.authoring.editor.tables import Published
 from approvals import dmn, feel
+from approvals.activities.acceptance_spec import MOST_PEOPLE
 from approvals.cases import acceptance_policy
 from ledger.messages import render
 from ledger.refusals import RefusalError
@@ -99,7 +100,7 @@ def _no_policy(rules: list[int], value: feel.Value) -> str:
     return said % {
         "numbers": ", ".join(map(str, rules)),
         "value": written(value),
-        "most": acceptance_policy.MOST_PEOPLE,
+        "most": MOST_PEOPLE,
     }
 
 
