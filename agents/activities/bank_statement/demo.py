@@ -28,10 +28,6 @@ class _Debit(NamedTuple):
     code: str = "ESCT"
 
 
-def install() -> None:
-    """Plain `serve --demo` has paid nothing, so the bank has nothing to show."""
-
-
 @transaction.atomic
 def post() -> None:
     """One that is posted, and one with a question. Only while all invoices are samples."""

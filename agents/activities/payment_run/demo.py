@@ -12,10 +12,6 @@ from approvals.services import new_cases
 from ledger.finance.models import Invoice
 
 
-def install() -> None:
-    """The sample invoices are the sample data."""
-
-
 @transaction.atomic
 def post() -> None:
     """One run whose money is in transit, and one that waits for its approvers. Only while all invoices are samples."""

@@ -1,4 +1,4 @@
-"""A past inquiry that was quoted and won."""
+"""Prices, and a past quote that was won. Only `demo --post` adds them, since any price makes inquiries open quotes."""
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -22,16 +22,25 @@ _PRICES = [
     (_REELS, "EX-R0603-10K", 5000, 5000, "0.002", 7),
     (_PARTS, "EX-C0402-100N", 1, 1, "0.02", 3),
     (_REELS, "EX-C0402-100N", 10000, 10000, "0.003", 7),
+    # Made-up prices for the open inquiry “Motor driver”. Its fan header has none, so that there is a gap to close.
+    (_PARTS, "GRM188R71H104KA93D", 1, 1, "0.03", 3),
+    (_REELS, "GRM188R71H104KA93D", 4000, 4000, "0.006", 7),
+    (_PARTS, "GRM21BR61E106KA73L", 1, 1, "0.09", 3),
+    (_PARTS, "EEE-FK1V471P", 1, 1, "0.85", 14),
+    (_PARTS, "SS34-E3/57T", 1, 1, "0.21", 7),
+    (_PARTS, "APT1608SGC", 1, 1, "0.08", 7),
+    (_PARTS, "RC0603FR-0710KL", 1, 1, "0.012", 3),
+    (_REELS, "RC0603FR-0710KL", 5000, 5000, "0.002", 7),
+    (_PARTS, "STM32G031K8T6", 1, 1, "2.40", 56),
+    (_PARTS, "STM32G031K8T6", 250, 1, "1.55", 56),
+    (_PARTS, "DRV8871DDAR", 1, 1, "1.95", 21),
+    (_PARTS, "AP2112K-3.3TRG1", 1, 1, "0.18", 7),
 ]
 _BOM = (
     b"Reference,Qty,MPN,Footprint,Remark\nU1,1,EX-MCU-32,LQFP-48,\nU2 U3,2,EX-DRV-8,SOIC-8,\n"
     b"R1-R12,12,EX-R0603-10K,0603,\nC1-C8,8,EX-C0402-100N,0402,\nM1,1,EX-RADIO-1,,Customer supplied\n"
 )
 _CUSTOMER = {"name": "Example Drives GmbH", "domain": "drives.example.com"}
-
-
-def install() -> None:
-    """Nothing, since any price would make each accepted inquiry open a quote."""
 
 
 @transaction.atomic

@@ -41,9 +41,9 @@ class Command(BaseCommand):
         for package in settings.ACTIVITIES:
             if find_spec(f"{package}.demo"):
                 module = import_module(f"{package}.demo")
-                module.install()
-                if post and hasattr(module, "post"):
-                    module.post()
+                for name in ("install", "post") if post else ("install",):
+                    if hasattr(module, name):
+                        getattr(module, name)()
         for fault in starters_demo.install():
             self.stderr.write(fault)
 
