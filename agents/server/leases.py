@@ -19,6 +19,7 @@ from approvals.cases import budgets, calls, engine, message_queue, messages, sta
 from approvals.cases.casework import Casework
 from approvals.cases.roster import has_absence
 from approvals.cases.unit_of_work import changing, changing_locked
+from approvals.cases.working_days import has_holidays
 from approvals.models import Case, ToolCall
 from ledger.db import bulk
 from ledger.db.statements import statement
@@ -118,7 +119,7 @@ def holding(lease_id: UUID, actor: Actor) -> Iterator[tuple[Casework, Lease]]:
         locked.extend(_locked(UUID(str(lease_id)), actor.username))
         if not locked:
             raise Http404
-        vars(locked[0].case)["owner_has_absence"] = vars(locked[0])["owner_has_absence"]
+        vars(locked[0].case).update({name: vars(locked[0])[name] for name in ("owner_has_absence", "has_holidays")})
         return locked[0].case
 
     with changing_locked(lock, actor) as work:
@@ -169,8 +170,8 @@ def _held(lease_id: UUID, holder: str) -> QuerySet[Lease]:
 def _locked(lease_id: UUID, holder: str) -> QuerySet[Lease]:
     # The lease is locked too, so that a post which waited for its twin sees what that one made of it.
     leases = Lease.objects.select_for_update(no_key=True, of=("case", "case__draft", "self"))
-    joined = leases.select_related("case__draft", "case__owner").annotate(owner_has_absence=has_absence("case__owner"))
-    return joined.filter(pk=lease_id, holder=holder)
+    known = {"owner_has_absence": has_absence("case__owner"), "has_holidays": has_holidays()}
+    return leases.select_related("case__draft", "case__owner").annotate(**known).filter(pk=lease_id, holder=holder)
 
 
 def _call(work: Casework, call: ToolCall) -> Call:

@@ -16,6 +16,7 @@ from approvals.activities import versions
 from approvals.cases.facts import Facts
 from approvals.cases.roster import Roster
 from approvals.cases.trail_entries import Entry
+from approvals.cases.working_days import WorkingDays
 from approvals.models import Card, Case, CaseLink, CaseMessage, Document, Event, Guest, Question, Tally, ToolCall, Wait
 from ledger.db.statements import statement
 from ledger.refusals import RefusalError
@@ -57,6 +58,7 @@ class Casework:
         # The query that locks the case says so, which spares sending a card a look at the absences.
         if case.owner_id and not vars(case).pop("owner_has_absence", True):
             self.roster.know_never_away(case.owner_id)
+        self.working_days = WorkingDays(has_holidays=vars(case).pop("has_holidays", True))
         # Raised once the transaction has committed, for a refusal that has consequences worth keeping.
         self.late_refusal: RefusalError | None = None
 

@@ -1,32 +1,40 @@
 """When a card is due, and what happens once it is late: a reminder, and then its holder's manager."""
 
-from datetime import datetime, timedelta
+from django.db.models import F, Value
+from django.db.models.functions import Greatest
 
-from django.utils import timezone
-
+from approvals.activities import versions
 from approvals.cases import alerts, holders
 from approvals.cases.casework import Casework
 from approvals.cases.routing import Holder, Route
 from approvals.cases.trail_entries import Chased
+from approvals.cases.working_days import WorkingDays
 from approvals.models import Alert, Card
 from ledger.messages import msg
 
-_SATURDAY = 5
 _FIELDS = ["due_at", "chase_at", "lateness"]
 
 
-def working_days_after(moment: datetime, days: int) -> datetime:
-    """At the same time of day. Saturdays and Sundays do not count."""
-    moment = timezone.localtime(moment)
-    while days:
-        moment += timedelta(days=1)
-        days -= moment.weekday() < _SATURDAY
-    return moment
-
-
 def start(work: Casework, card: Card) -> None:
-    card.due_at = card.chase_at = working_days_after(card.snoozed_until or work.now, work.manifest.acceptance.due_days)
+    since = card.snoozed_until or work.now
+    card.due_at = card.chase_at = work.working_days.after(since, work.manifest.acceptance.due_days)
     card.lateness = ""
+
+
+def allow_for_holidays() -> None:
+    """Give the open cards the time that a newly listed holiday takes from them. None gets less than it had."""
+    days = WorkingDays()
+    waiting = Card.objects.filter(status=Card.Status.OPEN, chase_at__isnull=False)
+    for card in waiting.annotate(version=F("case__version")).only("sent_at", *_FIELDS):
+        spec = versions.activity(vars(card)["version"]).manifest.acceptance
+        # With no lock on the case, it must not undo a step that the sweep has taken meanwhile.
+        unchanged = waiting.filter(pk=card.pk, lateness=card.lateness, chase_at=card.chase_at)
+        if not card.lateness:
+            due = days.after(card.sent_at, spec.due_days)
+            unchanged.filter(due_at__lt=due).update(due_at=due, chase_at=Greatest("chase_at", Value(due)))
+        elif card.due_at:
+            escalation = days.after(card.due_at, spec.escalate_days or 0)
+            unchanged.filter(chase_at__lt=escalation).update(chase_at=escalation)
 
 
 def chase(work: Casework, card: Card, route: Route) -> None:
@@ -37,7 +45,8 @@ def chase(work: Casework, card: Card, route: Route) -> None:
         # It waits for someone outside. An approver, though, cannot put off escalation by snoozing.
         card.chase_at = card.snoozed_until
     elif not card.lateness:
-        card.lateness, card.chase_at = Card.Lateness.REMINDED, working_days_after(work.now, days) if days else None
+        card.lateness = Card.Lateness.REMINDED
+        card.chase_at = work.working_days.after(work.now, days) if days else None
         work.record(Chased(card=str(card.pk), holder=holder, step="reminded"), by_harness=True)
     else:
         _escalate(work, card, route, holder)

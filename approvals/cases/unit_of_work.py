@@ -17,6 +17,7 @@ from approvals.cases.casework import Casework
 from approvals.cases.engine import settle
 from approvals.cases.roster import has_absence
 from approvals.cases.trail_entries import Refused
+from approvals.cases.working_days import has_holidays
 from approvals.models import Case, CaseMessage
 from ledger import drafts
 from ledger.db import bulk
@@ -82,7 +83,8 @@ def _lock(case_id: UUID) -> Case:
 @statement
 def _locked(case_id: UUID) -> QuerySet[Case]:
     cases = Case.objects.select_for_update(no_key=True, of=("self", "draft"))
-    return cases.select_related("draft", "owner").annotate(owner_has_absence=has_absence("owner")).filter(pk=case_id)
+    known = {"owner_has_absence": has_absence("owner"), "has_holidays": has_holidays()}
+    return cases.select_related("draft", "owner").annotate(**known).filter(pk=case_id)
 
 
 def _with_present_owner(case: Case) -> Case:

@@ -7,7 +7,7 @@ from approvals.models.guest import Alert, Guest, Question
 from approvals.models.link import CaseLink
 from approvals.models.message import CaseMessage
 from approvals.models.page import StoredPage
-from approvals.models.staff import Absence, Position
+from approvals.models.staff import Absence, Holiday, Position
 
 __all__ = [
     "Absence",
@@ -22,6 +22,7 @@ __all__ = [
     "Document",
     "Event",
     "Guest",
+    "Holiday",
     "OutboxCall",
     "Position",
     "Question",

@@ -1,4 +1,4 @@
-"""What routing needs to know of people: their managers, their limits and their absences."""
+"""What routing needs to know of people: their managers, their limits, their absences and everyone's holidays."""
 
 from datetime import date
 from typing import Any
@@ -95,3 +95,34 @@ class Absence(models.Model):
         others = Absence.objects.filter(person=self.person_id).exclude(pk=self.pk)
         if others.filter(first_day__lte=self.last_day, last_day__gte=self.first_day).exists():
             raise ValidationError(_("These days overlap another absence of the same person. End that one first."))
+
+
+class Holiday(models.Model):
+    """Days on which nobody works, and which therefore count for no due time."""
+
+    LONGEST = 62
+
+    name = models.CharField(_("name"), max_length=100)
+    first_day = models.DateField(_("first day"))
+    last_day = models.DateField(_("last day"), blank=True, help_text=_("Leave it empty for a single day."))
+
+    class Meta:
+        verbose_name = _("holiday")
+        verbose_name_plural = _("holidays")
+        ordering = ["first_day"]
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.first_day} – {self.last_day}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.last_day = self.last_day or self.first_day
+        super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        days = (self.last_day - self.first_day).days + 1 if self.first_day and self.last_day else 1
+        if days < 1:
+            raise ValidationError({"last_day": _("The last day cannot be before the first.")})
+        # A mistyped year would silence every reminder.
+        if days > self.LONGEST:
+            problem = _("A holiday can last %(days)s days at most. Check the year.") % {"days": self.LONGEST}
+            raise ValidationError({"last_day": problem})

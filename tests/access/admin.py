@@ -84,6 +84,7 @@ ROWS = [
     get("/admin/chains/supplier_invoice/", READERS),
     post("/admin/chains/supplier_invoice/", ADMIN, _CHAIN),
     *model("approvals.position", add=ADMIN, change=ADMIN, delete=ADMIN),
+    *model("approvals.holiday", add=ADMIN, change=ADMIN, delete=ADMIN),
     *model("approvals.absence", add=ADMIN, change=ADMIN, delete=ADMIN),
     *model("approvals.case"),
     *model("approvals.card"),

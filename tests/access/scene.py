@@ -29,7 +29,7 @@ from approvals.integrations.mail import intake
 from approvals.integrations.mail.models import Recipient
 from approvals.integrations.webhooks import outbox
 from approvals.integrations.webhooks.models import Endpoint
-from approvals.models import ActivityBudget, Position, ShippedUpdate
+from approvals.models import ActivityBudget, Holiday, Position, ShippedUpdate
 from approvals.services import absences, conversation, draft_edits, new_cases, questions, record_edits
 from approvals.web.case import conflicts, responses
 from ledger import dictionary, releases
@@ -134,6 +134,7 @@ def _cases(users):
     questioned = opened("Questioned").answer(owner)
     substitute = member("substitute")
     Position.objects.create(person=substitute)
+    Holiday.objects.create(name="New Year", first_day=date(2199, 1, 1))
     return {
         "substitute": substitute.pk,
         "absence": absences.plan(owner, owner, date(2199, 1, 1), date(2199, 1, 2), substitute).pk,

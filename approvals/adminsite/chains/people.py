@@ -1,14 +1,15 @@
-"""Managers, limits and absences."""
+"""Managers, limits, absences and holidays."""
 
 from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db import transaction
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from approvals.cases import roster
-from approvals.models import Absence, Position
+from approvals.cases import due_times, roster
+from approvals.models import Absence, Holiday, Position
 from approvals.services import absences
 from ledger.text import formats
 
@@ -50,3 +51,13 @@ class AbsenceAdmin(_OfPeople):
     list_filter = ["phase"]
     list_select_related = ["person", "deputy"]
     ordering = ["-first_day"]
+
+
+@admin.register(Holiday)
+class HolidayAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    fields = list_display = ["name", "first_day", "last_day"]
+    ordering = ["-first_day"]
+
+    def save_model(self, request: HttpRequest, obj: Holiday, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        transaction.on_commit(due_times.allow_for_holidays)

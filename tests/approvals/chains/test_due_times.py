@@ -107,3 +107,28 @@ def test_someone_who_is_away_gets_no_mail(on, sales, mailoutbox):
     submitted(sales)
     on(3)
     assert told(mailoutbox) == [("ben", "1 card waits for you")]
+
+
+def test_holidays_count_neither_for_new_cards_nor_for_those_that_wait(
+    on, sales, client, admin_user, django_capture_on_commit_callbacks
+):
+    def listed(first, last=""):
+        client.force_login(admin_user)
+        with django_capture_on_commit_callbacks(execute=True):
+            return client.post("/admin/approvals/holiday/add/", {"name": "Off", "first_day": first, "last_day": last})
+
+    publish(named("anna"))
+    person("anna", manager=person("boss")), person("approver", "approvers")
+    early = submitted(sales)
+    assert "Check the year" in listed("2031-01-06", "2032-01-06").text
+    assert "cannot be before" in listed("2031-01-06", "2031-01-05").text
+    listed("2031-01-06")
+    assert [each.card.due_at.day for each in (early, CaseDriver.open(sales, "parts"))] == [8, 8]
+    on(7)
+    assert not early.card.is_overdue
+    on(8)
+    listed("2031-01-09", "2031-01-14")
+    on(16)
+    assert (whose_inbox(early), early.card.is_overdue) == (["anna"], True)
+    on(17)
+    assert whose_inbox(early) == ["boss"]
