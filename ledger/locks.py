@@ -7,10 +7,12 @@ then sees all that the last holder committed.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeAlias
 
-from django.db import OperationalError, connection
+from django.db import OperationalError, connection, transaction
 from django.db.transaction import TransactionManagementError
 
 from ledger.messages import msg
@@ -27,6 +29,7 @@ SELECT set_config('lock_timeout', %s, true),
     CASE WHEN shared THEN pg_advisory_xact_lock_shared(id) ELSE pg_advisory_xact_lock(id) END
 FROM unnest(%s::bigint[], %s::boolean[]) AS wanted(id, shared)
 """
+_rehearsing = ContextVar("rehearsing", default=False)
 
 
 class Lock(NamedTuple):
@@ -81,6 +84,23 @@ def hold_one(name: str, *, shared: bool = False) -> None:
     _take([(_id(LEDGER.area, name), shared)])
 
 
+@contextmanager
+def rehearsal() -> Iterator[None]:
+    """A transaction that is always rolled back. It has nothing to protect, so within it no lock is taken."""
+    token = _rehearsing.set(True)
+    try:
+        with transaction.atomic():
+            yield
+            transaction.set_rollback(True)
+    finally:
+        _rehearsing.reset(token)
+
+
+def is_rehearsal() -> bool:
+    """If so, take no number that real work would take next: the database would make that work wait."""
+    return _rehearsing.get()
+
+
 def _id(*parts: str) -> int:
     name = repr([spellings.name(part) for part in parts])
     return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
@@ -90,7 +110,7 @@ def _take(locks: list[tuple[int, bool]]) -> None:
     """In the order given, and in one statement. Each is an id, and whether it is shared."""
     if not connection.in_atomic_block:
         raise TransactionManagementError("A lock needs a transaction.")
-    if connection.vendor != "postgresql":
+    if connection.vendor != "postgresql" or is_rehearsal():
         return
     ids, shared = map(list, zip(*locks, strict=True))
     try:

@@ -2,12 +2,16 @@
 
 from django.db.models import F
 
-from approvals.models import Counter
+from approvals.models import Case, Counter
+from ledger import locks
 from ledger.models import TrailEntry
 from ledger.releases import trail
 
 
 def next_number(prefix: str) -> str:
+    if locks.is_rehearsal():
+        start = f"{prefix}-TRIAL"
+        return f"{start}{Case.objects.filter(number__startswith=start).count() + 1}"
     counter, _ = Counter.objects.select_for_update().get_or_create(prefix=prefix, defaults={"last": _skipped})
     counter.last += 1
     counter.save(update_fields=["last"])

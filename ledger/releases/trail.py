@@ -64,7 +64,7 @@ def append(chain: str, entries: Sequence[Entry], *, first_seq: int = 0, head: He
 
     Gives the new head. A caller that keeps it under the case's lock passes it next time, and saves reading it.
     """
-    if not entries:
+    if not entries or (chain == LEDGER_CHAIN and locks.is_rehearsal()):
         return head
     if chain == LEDGER_CHAIN:
         locks.hold_one("trail")

@@ -1,7 +1,7 @@
 """A case of an unpublished design, played from its start in one transaction that is rolled back.
 
-Each page of a trial plays it again, so no lock is held while a person thinks. What follows a commit never happens,
-which keeps back mail, webhooks and the workers' messages.
+Each page of a trial plays it again, so no transaction is open while a person thinks. What follows a commit never
+happens, which keeps back mail, webhooks and the workers' messages.
 """
 
 import posixpath
@@ -27,7 +27,7 @@ from approvals.activities import versions
 from approvals.activities.activity import Activity
 from approvals.cases import access, events, pages
 from approvals.cases.unit_of_work import changing
-from approvals.models import ActivityBudget, ActivityVersion, Card, Case, Counter, Document, Position
+from approvals.models import ActivityBudget, ActivityVersion, Card, Case, Document, Position
 from approvals.services import linked_cases, new_cases
 from approvals.storage import stored_files
 from approvals.web.case import card_views
@@ -77,15 +77,15 @@ def played(sources: Sources, checked: Activity, script: Script, read: dict[str, 
     version_id = _FIRST_ID + secrets.randbelow(_FIRST_ID)
     try:
         with stored_files.without_orphans(), second_factor.waived(), transaction.atomic():
-            try:
+            # Another trial, or publishing, would take the same version number and stand-ins.
+            versions.lock()
+            with locks.rehearsal():
                 stage = _set(sources, checked, version_id)
                 for sha256, own in read.items():
                     pages.store(sha256, own)
                 _play(stage, script)
                 yield stage
                 _remove_files(stage)
-            finally:
-                transaction.set_rollback(True)
     finally:
         assignment.known_versions.pop(version_id, None)
 
@@ -99,10 +99,6 @@ def _remove_files(stage: Stage) -> None:
 
 def _set(sources: Sources, checked: Activity, version_id: int) -> Stage:
     manifest = checked.manifest
-    # All at the start, and in the order of real work, since a trial keeps each lock until its end.
-    versions.lock()
-    list(Counter.objects.select_for_update().filter(prefix=manifest.prefix))
-    locks.hold([locks.LEDGER])
     types.save(sources.definitions, Harness.username, manifest.name)
     last = ActivityVersion.objects.filter(name=manifest.name).aggregate(last=Max("number"))["last"] or 0
     version = ActivityVersion.objects.create(
@@ -111,7 +107,7 @@ def _set(sources: Sources, checked: Activity, version_id: int) -> Stage:
     versions.set_teams(version, manifest)
     manifests = [versions.activity(each.pk).manifest for each in versions.current()]
     for each in manifests:
-        # A model would be paid again for every page, answer differently each time, and keep the lock while it thinks.
+        # A model would be paid again for every page, answer differently each time, and think inside the transaction.
         ActivityBudget.objects.update_or_create(activity=each.name, defaults={"model_calls": 0})
     preparer = _stand_in("trial.preparer", {each.team for each in manifests})
     seats = manifest.acceptance.people + sum(step.people for step in manifest.acceptance.steps)

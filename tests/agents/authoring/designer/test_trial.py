@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
 import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
@@ -6,12 +9,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from agents import testing
-from agents.authoring.designer.trial import moves
+from agents.authoring.designer.trial import moves, scene
 from agents.testing import CaseDriver
 from approvals import signals
 from approvals.integrations.webhooks.models import Endpoint
-from ledger import dictionary, documents
+from ledger import dictionary, documents, releases
+from ledger.drafts import Row
 from ledger.finance.models import JournalEntry
+from ledger.releases import trail
 from tests.agents.authoring.designer.designing import (
     NAME,
     REQUEST,
@@ -150,3 +155,32 @@ def test_too_large_a_trial_is_refused_and_a_forged_one_too(built, monkeypatch):
     monkeypatch.setattr(moves, "MOST_BYTES", 5)
     assert "A trial takes" in Trial(built).send({"files": SimpleUploadedFile("a.txt", b"123456")}).text
     assert built.send("trial/", {"script": '{"moves": 5}'}).status_code == 400
+
+
+@pytest.mark.postgres
+@pytest.mark.django_db(transaction=True)
+def test_real_work_goes_on_while_a_trial_is_played(monkeypatch):
+    testing.publish()
+    set_up_company()
+    desk = Desk(admin()).build()
+    desk.publish()
+    desk.add_fields(("Remark", "text"))
+    trial, gather = filled(desk).accept(), scene.of
+    buyer, *approvers = (User.objects.get(username=name) for name in ("buyer", "approver1", "approver2"))
+
+    def real_work():
+        with closing(connection):
+            connection.cursor().execute("SET lock_timeout = '10s'")
+            releases.upsert("crm.company", [Row({"name": "Acme"}, {})], "erp")
+            case = CaseDriver.open(buyer, NAME, request_for("5")).answer(approvers[0]).answer(approvers[1]).case
+            return case.number, case.released
+
+    def meanwhile(request, stage):
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(real_work).result() == ("PR-000001", True)
+        return gather(request, stage)
+
+    monkeypatch.setattr(scene, "of", meanwhile)
+    assert "would now be released" in trial.accept().text
+    assert [*dictionary.table(REQUEST).released.values_list("number", flat=True)] == ["PR-000001"]
+    assert trail.verify(trail.LEDGER_CHAIN) is None
