@@ -17,11 +17,14 @@ _KEEP = "keep"
 _MOST_SHOWN = 5
 # A lookup takes no more values than this.
 _MOST_WATCHED = 500
+# The fact with what other processes have on file, by step.
+_ELSEWHERE = "repeats_elsewhere"
 
 
 class _Repeat(NamedTuple):
     row: Values
     twins: list[Values]
+    elsewhere: list[Text]
     is_exact: bool
 
 
@@ -42,6 +45,12 @@ class Duplicates(Step):
         default=[],
     )
     similar: list[str] = setting(msg("Or similar in"), msg("Fields that hold a name."), "field", default=[])
+    shared_name: str = setting(
+        msg("Shared name"),
+        msg("Processes that give the same name here also catch duplicates of each other's records."),
+        "text",
+        default="",
+    )
 
     @property
     def _fields(self) -> list[str]:
@@ -50,6 +59,8 @@ class Duplicates(Step):
     def faults(self, scope: Scope) -> Iterator[Finding]:
         if not self._fields or not all(self.same):
             yield ("same",), "Name the fields to compare."
+        elif self.shared_name and not self.same:
+            yield ("shared_name",), "Other processes are compared only in fields that must be the same. Name some."
         for name in set(self._fields) - scope.tables[self.source or self.table].columns.keys():
             yield ("source",), f"`{self.source}` has no field `{name}`."
 
@@ -66,13 +77,15 @@ class Duplicates(Step):
         }
 
     def implies(self, scope: Scope) -> Values:
-        return {"lookups": self._lookups(scope)}
+        queries = {_ELSEWHERE: "agents.server.shared_duplicates:find"} if self.shared_name else {}
+        return {"lookups": self._lookups(scope), "queries": queries}
 
     def given(self, scope: Scope) -> str:
         table = scope.tables[self.table]
         cells = expressions.listed(map(expressions.cell, [*table.key, *self._fields]))
         counts = (f"count({name})" for name in self._lookups(scope))
-        return expressions.listed([f"for row in {table.rows} return {cells}", *counts])
+        elsewhere = [f'get value({_ELSEWHERE}, "{scope.id}")'] if self.shared_name else []
+        return expressions.listed([f"for row in {table.rows} return {cells}", *counts, *elsewhere])
 
     def run(self, run: Run) -> Outcome:
         table, source = run.scope.tables[self.table], run.scope.tables[self.source or self.table]
@@ -82,14 +95,15 @@ class Duplicates(Step):
         rows = [dict(zip([*table.key, *self._fields], each, strict=True)) for each in feel.to_json(run.given[0])]
         notes = []
         for repeat in self._repeats(run, rows, source):
-            mark = json.dumps([repeat.row, [source.named(each) for each in repeat.twins]], sort_keys=True)
+            others = [*map(source.named, repeat.twins), *repeat.elsewhere]
+            mark = json.dumps([repeat.row, [*map(str, others)]], sort_keys=True)
             if mark not in kept:
                 run.memory["asked"] = mark
                 return Outcome(msg("A row may be a duplicate."), then=self._card(run, repeat, is_last=len(rows) == 1))
             told = msg(
                 "%(row)s is like %(others)s. It was kept: %(reason)s",
                 row=self._described(table, repeat.row),
-                others=[source.named(each) for each in repeat.twins],
+                others=others,
                 reason=kept[mark],
             )
             notes.append(Fact(label=msg("Possible duplicate"), value=told))
@@ -106,12 +120,23 @@ class Duplicates(Step):
             indexes.append(matching.Index(source, group, found))
         everything = list(matching.records(run.context, source, self._fields)) if self.similar else []
         names = {name: matching.Names(name, everything) for name in self.similar}
+        elsewhere = self._elsewhere(run)
         for at, row in enumerate(rows):
             same = [each for index in indexes for each in index.equal_to(row)]
             alike = [each for name, known in names.items() for each in known.like(row[name], _MOST_SHOWN + 1)]
             twins = {key: each for each in (*same, *alike) if place.get(key := _key(source, each), -1) < at}
-            if twins:
-                yield _Repeat(row, [*twins.values()][:_MOST_SHOWN], any(_key(source, each) in twins for each in same))
+            others = elsewhere.get(_key(run.scope.tables[self.table], row), [])
+            if twins or others:
+                is_exact = bool(others) or any(_key(source, each) in twins for each in same)
+                yield _Repeat(row, [*twins.values()][:_MOST_SHOWN], others[:_MOST_SHOWN], is_exact)
+
+    def _elsewhere(self, run: Run) -> dict[tuple[str, ...], list[Text]]:
+        """By the key of a drafted row, the records of other processes that it repeats."""
+        found: dict[tuple[str, ...], list[Text]] = {}
+        for each in feel.to_json(run.given[-1]) if self.shared_name else ():
+            named = msg("%(row)s in “%(process)s”", row=each["record"], process=Message(id=each["process"]))
+            found.setdefault(tuple(each["key"]), []).append(named)
+        return found
 
     def _card(self, run: Run, repeat: _Repeat, *, is_last: bool) -> Decide:
         table, source = run.scope.tables[self.table], run.scope.tables[self.source or self.table]
@@ -123,6 +148,7 @@ class Duplicates(Step):
         basis = [
             Fact(label=msg("In this case"), value=self._described(table, repeat.row)),
             *(Fact(label=msg("There already"), value=self._described(source, each)) for each in repeat.twins),
+            *(Fact(label=msg("There already"), value=each) for each in repeat.elsewhere),
         ]
         return Decide(
             item=run.id,

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from agents import testing
 from agents.authoring import folders, publisher
-from agents.authoring.designer import plans
+from agents.authoring.designer import beginnings, plans
 from agents.testing import CaseDriver
 from approvals.cards.answers import RowPatch
 from approvals.cases import access
@@ -224,3 +224,40 @@ def test_a_rate_that_is_not_on_file_is_asked_for(employee, approver):
     assert notes(case.answer(employee, values={field.key: "3"})) == {"Rate given by a person": "119.000 KWD at 3"}
     case.answer(approver)
     assert balances() == {("6400", "IN19"): "300.00", ("1400", "IN19"): "57.00", ("2200", None): "-357.00"}
+
+
+def test_a_receipt_is_noticed_across_copies_of_the_template_whichever_came_first(employee, approver):
+    copy = beginnings.from_template(beginnings.templates()["expense_claim"], "Travel", "employees", "approvers")
+    taxi = receipt(net="10.00", total="11.90")
+    first = submitted(claim(employee, a_pdf=receipt()), employee).answer(approver)
+    racing = submitted(claim(employee, a_pdf=taxi), employee)
+    publisher.publish_files(copy.files, publisher="test")
+
+    trip = CaseDriver.open(employee, "travel", files={"a.pdf": receipt(), "b.pdf": taxi})
+    while trip.card.topic != "repeats":
+        assert trip.card.topic == "read"
+        trip.answer(employee)
+    assert basis(trip)["There already"] == f"{first.case.number} / 1 in “Expense claim”"
+    trip.answer(employee).answer(employee, values={"travel.purpose": "Fair"}).answer(approver)
+    assert trip.released("records.travel")[0]["total"] == "11.90"
+
+    with pytest.raises(RefusalError, match="withdrawn"):
+        racing.answer(approver)
+    assert basis(racing.run())["There already"] == f"{trip.case.number} / 2 in “Travel”"
+    racing.answer(employee, option="keep", reason="Two rides")
+    assert "in “Travel”. It was kept: Two rides" in notes(racing)["Possible duplicate"]
+    assert not access.may_read(employee, dictionary.table("records.travel_receipt"))
+
+
+@pytest.mark.parametrize(
+    "change", [('"receipts"\n\n[items', '"bills"\n\n[items'), ('"total", "currency", "day"', '"day"')]
+)
+def test_a_process_learns_nothing_by_another_name_or_by_fewer_fields(employee, approver, change):
+    submitted(claim(employee, a_pdf=receipt()), employee).answer(approver)
+    files = beginnings.from_template(beginnings.templates()["expense_claim"], "Travel", "employees", "approvers").files
+    assert change[0] in files["activity.toml"]
+    publisher.publish_files(files | {"activity.toml": files["activity.toml"].replace(*change)}, publisher="test")
+    trip = CaseDriver.open(employee, "travel", files={"a.pdf": receipt()})
+    while trip.card.topic == "read":
+        trip.answer(employee)
+    assert trip.card.topic == "describe"
