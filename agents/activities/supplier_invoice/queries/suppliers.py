@@ -4,12 +4,15 @@ from agents.activities.supplier_invoice import supplier_match
 from agents.activities.supplier_invoice.queries.cases import Facts, drafted, earlier_invoices, latest_details
 from agents.activities.supplier_invoice.steps import books
 from agents.activities.supplier_invoice.steps.suppliers import NEW_TOPIC
+from approvals.activities import versions
+from approvals.cases.signatures import Submission
 from approvals.models import Card, Case
 from approvals.shapes import Values
 from ledger import dictionary
 from ledger.drafts import overlay
 from ledger.finance import identifiers
 from ledger.finance.models import Supplier
+from ledger.messages import Message
 from ledger.models import Change
 from ledger.releases import change_feed
 
@@ -66,6 +69,14 @@ def account_edit_is_news(case: Case, facts: Facts) -> bool:
         return False
     cards = case.cards.filter(kind=Card.Kind.ACCEPTANCE)
     return cards.exists() and not cards.filter(sent_at__gt=edits[0].release.at).exists()
+
+
+def account_is_known_now(case: Case, facts: Facts) -> bool:
+    """Whether the approvers are warned of an account that has been put on file since, as by another invoice."""
+    if not case.submission or facts["on_file"] is None or facts["new_bank_account"]:
+        return False
+    warning = versions.activity(case.version_id).manifest.flags["new_bank_account"]
+    return Message(id=warning.label) in Submission.model_validate(case.submission).shown.flags
 
 
 def _account_edits(facts: Facts) -> list[Change]:

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from approvals.services import card_answers, case_controls
+from approvals.services import card_answers, case_controls, reviews
 from approvals.web.inbox import queues
 from ledger import releases
 from ledger.drafts import Row
@@ -70,6 +70,17 @@ def test_updating_the_record_does_not_spare_the_second_approver(office):
     assert len(case.card.content.policy.seats) == 2
     office.accept(case)
     assert flags(office.open(another("R-2").replace("1111", "9999"))) == []
+
+
+def test_a_waiting_card_stops_calling_an_account_new_once_another_invoice_has_put_it_on_file(office):
+    office.supplier()
+    first = office.open(NEW_ACCOUNT).answer(office.clerk, option="update").answer(office.clerk)
+    second = office.open(another("R-2").replace("1111", "9999")).answer(office.clerk, option="once")
+    reviews.sweep()
+    assert "on file: DE00 1111" in str(second.run().card.content.rationale)
+    office.accept(first)
+    reviews.sweep()
+    assert (flags(second.run()), "on file" in str(second.card.content.rationale)) == ([], False)
 
 
 def test_a_code_that_is_taken_is_refused(office):
