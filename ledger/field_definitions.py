@@ -31,6 +31,23 @@ FieldType: TypeAlias = Literal[
     "rows",
     "json",
 ]
+TYPE_LABELS = {
+    "text": msg("Text"),
+    "long_text": msg("Long text"),
+    "integer": msg("Whole number"),
+    "decimal": msg("Number"),
+    "money": msg("Money"),
+    "currency": msg("Currency"),
+    "date": msg("Date"),
+    "choice": msg("Choice"),
+    "boolean": msg("Yes or no"),
+    "person": msg("Person"),
+    "email": msg("Mail address"),
+    "iban": msg("IBAN"),
+    "file": msg("File"),
+    "reference": msg("Reference"),
+    "rows": msg("Child rows"),
+}
 NUMBERS: frozenset[FieldType] = frozenset({"integer", "decimal", "money"})
 LONGEST_TEXT = 500  # PostgreSQL cannot index much more.
 LONGEST_LONG_TEXT = 100_000

@@ -4,11 +4,13 @@ import json
 
 from django.db import models
 
+from agents.steps import expressions
 from agents.steps import settings as step_settings
 from agents.steps.base import Scope, Step
 from agents.steps.tables import Column, Table
 from approvals.activities.activity import Activity, Bundle, merged
 from approvals.activities.manifest import TableSpec, short_name
+from approvals.cases import record_names
 from approvals.shapes import Values
 from ledger import dictionary
 from ledger.dictionary.fields import MoneyField
@@ -50,7 +52,9 @@ def _common(step: Step, scope: Scope) -> Values:
         "bound": {"given": step.if_due(step.given(scope)), "shown": step.if_due(step.shown(scope))},
     }
     recheck = {"item": scope.id, "label": _OUT_OF_DATE.id, "when": "false", "input": "given"}
+    tells_names = any(expressions.NAMES in each(scope) for each in (step.given, step.shown))
     return {
+        "queries": {expressions.NAMES: "approvals.cases.record_names:of_draft"} if tells_names else {},
         "items": {scope.id: {"routine": "agents.steps.running:routine", "tools": [scope.id]}},
         "tools": {scope.id: tool},
         "rechecks": {scope.id: recheck},
@@ -74,12 +78,12 @@ def _table(table: dictionary.Table, spec: TableSpec) -> Table:
             places_by=_places_by(table, column),
             currency=_currency(table, column),
             choices={each.value: each.title for each in column.definition.choices} if column.definition else {},
+            has_names=record_names.has_names(column),
         )
         for name, column in table.columns.items()
         if name not in table.retired and not column.retired
     }
     fixed = {*spec.fixed, *spec.default_key}
-    captions = (each.name for each in table.search_columns if each.required and each.name not in table.key)
     return Table(
         address=table.address,
         label=table.label,
@@ -88,7 +92,7 @@ def _table(table: dictionary.Table, spec: TableSpec) -> Table:
         fixed=sorted(fixed),
         order=[*columns],
         columns=columns,
-        caption=next(captions, ""),
+        caption=table.caption.name if table.caption else "",
         needed_by=_needed_by(table),
     )
 

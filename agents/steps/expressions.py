@@ -17,6 +17,8 @@ _FIELD = re.compile(r"(?P<row>row|(?P<table>\w+)\[1\])\.(?P<field>\w+)")
 _TOTAL = re.compile(r"(?P<row>)(?:sum|max|min)\((?P<table>\w+)\.(?P<field>\w+)(?:\[item != null\])?\)")
 # The entries of an amount with its currency. No fact can have such a name.
 AMOUNT, _CURRENCY = "#amount", "#currency"
+# The fact with the names that the draft's codes stand for.
+NAMES = "names_in_draft"
 
 
 def enclosed(expression: str) -> str:
@@ -47,7 +49,7 @@ def in_template(template: str) -> list[str]:
 
 
 def displayed(expression: str, tables: Mapping[str, Table], row: str = "") -> str:
-    """For reading: a field that is an amount gets its currency, a file its name, and a choice its label."""
+    """For reading: an amount gets its currency, a choice its label, and a file, a record or a person the name."""
     found = _FIELD.fullmatch(expression.strip()) or _TOTAL.fullmatch(expression.strip())
     named = (each for each in tables.values() if found and each.name == found["table"])
     table = next(named, None) if found and found["table"] else tables.get(row)
@@ -56,6 +58,8 @@ def displayed(expression: str, tables: Mapping[str, Table], row: str = "") -> st
     if column.currency:
         currency = f"(for row in [{found['row'] or 'null'}] return {column.currency})[1]"
         return f'if {expression} = null then null else {{"{AMOUNT}": {expression}, "{_CURRENCY}": {currency}}}'
+    if column.has_names:
+        return f'get value(get value({NAMES}, "{table.address}.{found["field"]}"), string({expression}))'
     if column.choices:
         return f"get value({json.dumps(column.choices, ensure_ascii=False)}, {expression})"
     return f'substring after({expression}, "/")' if column.type == "file" else expression

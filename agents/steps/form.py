@@ -15,7 +15,6 @@ from ledger.messages import Message, msg
 from ledger.refusals import RefusalError
 
 _PAGES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
-_REMOVING = Fact(label=msg("To remove a line"), value=msg("Empty its fields."))
 
 
 class Form(Step):
@@ -53,6 +52,17 @@ class Form(Step):
             map(expressions.listed, (scope.displayed(expressions.in_template(self.prompt)), self.values.values()))
         )
 
+    def implies(self, scope: Scope) -> Values:
+        return {"items": {scope.id: {"needs": self._needed(scope)}}}
+
+    def _needed(self, scope: Scope) -> list[str]:
+        return [
+            f"{address}.{name}"
+            for address, names in self.gives(scope).items()
+            for name in names
+            if scope.tables[address].columns[name].required
+        ]
+
     def names(self, scope: Scope) -> dict[str, list[str]]:
         return {self.table: [*self.fields, *self.required]} | ({self.lines: self.line_fields} if self.lines else {})
 
@@ -81,6 +91,7 @@ class Form(Step):
         is_filled = run.situation.answer(run.id) or (run.memory.get("from_input") and self.table in run.situation.draft)
         table, shown = run.scope.tables[self.table], self.gives(run.scope)
         wanted = [*(f"{address}.{name}" for address, names in shown.items() for name in names), *self.required]
+        wanted += [f"required {each}" for each in self._needed(run.scope)]
         about_lines = self._about_lines(run)
         if not run.asks_for_more(wanted) and is_filled and not (run.must_ask_again or about_lines):
             return Outcome(msg("The form is filled in."))
@@ -151,7 +162,6 @@ class Form(Step):
             section(table, shown[table.address], blank_rows=self.blank_lines if table.counter else 0)
             for table in (first, *lines)
         ]
-        has_lines = bool(lines or first.counter)
         return Entry(
             item=run.id,
             topic=run.id,
@@ -161,7 +171,7 @@ class Form(Step):
             require=self.required,
             new=bool(first.free_key) and not drafted,
             also=sections[1:],
-            basis=[*run.basis(*files.words(run)), *([_REMOVING] if has_lines and run.must_ask_again else [])],
+            basis=run.basis(*files.words(run)),
             document=_document(run),
             from_result=run.context.call_id if has_rows else "",
         )

@@ -24,6 +24,8 @@ class Column(Shape):
     currency: str = ""
     # The label of each choice.
     choices: dict[str, str] = {}
+    # Whether it holds a code or a username that stands for a name.
+    has_names: bool = False
 
 
 class Table(Shape):

@@ -58,6 +58,7 @@ class ItemSpec(Shape):
     tools: list[str] = []
     delivers: list[str] = []
     step: dict[str, Any] = Field(default={}, description="A step of the library, in place of a routine and tools.")
+    needs: list[str] = Field(default=[], description="What its step requires of a person. Publishing works it out.")
 
 
 class ReadSpec(Shape):

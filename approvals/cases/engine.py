@@ -16,6 +16,7 @@ from approvals.cases import (
     next_steps,
     plan,
     rechecks,
+    record_names,
     row_names,
     status,
     subjects,
@@ -122,7 +123,7 @@ def _summarise(work: Casework) -> None:
     """Keep what lists and search show on the case's own row."""
     case, progress = work.case, next_steps.progress(work)
     case.phase = progress.stored() if progress else None
-    summary = {name: work.facts.value(expression) for name, expression in work.manifest.summary.items()}
+    summary = {name: record_names.value(work, expression) for name, expression in work.manifest.summary.items()}
     case.party = str(summary.get("party") or "")[:200]
     case.reference = str(summary.get("reference") or "")[:200]
     case.figure = str(summary.get("figure") or "")[:40]

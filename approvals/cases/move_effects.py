@@ -7,6 +7,7 @@ from approvals.cases import links, plan
 from approvals.cases.casework import Casework
 from approvals.models import Card, Case, CaseLink
 from ledger.messages import Message, Text, msg
+from ledger.records import definitions, revisions
 
 _WHO_ACCEPTS = {"steps", "teams", "people", "decision", "separation", "barred", "amount", "roles"}
 
@@ -16,13 +17,18 @@ class Before:
 
     def __init__(self, work: Casework) -> None:
         self._manifest, self._items = work.manifest, work.activity.plan.items
+        self._records = _records(work)
         self._latest = _latest(work)
         self._cards = [card for card in work.open_cards if card.kind != Card.Kind.ACCEPTANCE]
         self._children = [link for link in work.links if link.state == CaseLink.State.OPEN]
         self._owner, self._block, self._reason = work.case.owner, work.case.block, work.case.reason
 
     def effects(self, work: Casework) -> list[Text]:
-        return [*self._on_steps(work), *self._on_people(work)]
+        return [*self._on_fields(work), *self._on_steps(work), *self._on_people(work)]
+
+    def _on_fields(self, work: Casework) -> Iterator[Text]:
+        for name, record in _records(work).items():
+            yield from revisions.compare(self._records.get(name), record)
 
     def _on_steps(self, work: Casework) -> Iterator[Text]:
         items, latest = work.activity.plan.items, _latest(work)
@@ -58,6 +64,10 @@ class Before:
             yield msg("It will be blocked. %(why)s", why=case.why)
         elif self._block and case.status != Case.Status.BLOCKED:
             yield msg("It is no longer blocked, and tries again.")
+
+
+def _records(work: Casework) -> dict[str, definitions.Definition]:
+    return {each.name: each for each in definitions.parse(work.activity.bundle.files.get(definitions.FILE, ""))}
 
 
 def _latest(work: Casework) -> dict[str, cmmn.Instance]:

@@ -95,6 +95,9 @@ def _is_stale(work: Casework, old: Activity, instance: cmmn.Instance, redecided:
     made = [call for call in work.calls if call.instance == instance.id and call.tool in old.manifest.tools]
     if any(call.state == ToolCall.State.SUCCEEDED and old.manifest.tools[call.tool].touches_world for call in made):
         return False
+    needs_more = not set(new.manifest.item(item.id).needs) <= set(old.manifest.item(item.id).needs)
+    if needs_more and instance.state in ("completed", "active", "suspended", "failed"):
+        return True
     if instance.state == "completed":
         return item.reference in redecided if item.kind == "decision_task" else _step(old, item) != _step(new, item)
     if instance.state not in ("active", "suspended", "failed"):

@@ -8,6 +8,7 @@ from typing import Any
 from django.utils.text import Truncator
 
 from approvals.activities.manifest import Wording
+from approvals.cases import record_names
 from approvals.cases.casework import Casework
 from ledger import messages
 from ledger.messages import Message, Text, msg
@@ -40,7 +41,7 @@ def _worded(work: Casework, part: str, ports: Sequence[str]) -> Message | None:
 def _value(work: Casework, wording: Wording, name: str) -> Text:
     if name == "number" and name not in wording.values:
         return work.case.number
-    return _text(work.facts.value(wording.values.get(name) or work.manifest.summary[name]))  # type: ignore[index]
+    return _text(record_names.value(work, wording.values.get(name) or work.manifest.summary[name]))  # type: ignore[index]
 
 
 def _text(value: Any) -> Text:

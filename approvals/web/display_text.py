@@ -80,11 +80,6 @@ def named(identifier: str) -> str:
     return capfirst(gettext(identifier).replace("_", " "))
 
 
-def has_name(table: Table) -> bool:
-    """Whether its records have a name beside their key."""
-    return "name" in table.columns and "name" not in table.key and table.columns["name"].type == "text"
-
-
 def plural(table: Table) -> str:
     return str(table.model._meta.verbose_name_plural)
 

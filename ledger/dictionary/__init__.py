@@ -92,6 +92,18 @@ class Table:
         names = self.search or [name for name, column in self.columns.items() if column.kind == "text"]
         return tuple(self.columns[name] for name in dict.fromkeys([*self.key, *names]))
 
+    @property
+    def has_name(self) -> bool:
+        """Whether its records have a name beside their key."""
+        return "name" in self.columns and "name" not in self.key and self.columns["name"].type == "text"
+
+    @cached_property
+    def caption(self) -> Column | None:
+        """The column that says in words which record a code stands for."""
+        if self.has_name:
+            return self.columns["name"]
+        return next((each for each in self.search_columns if each.required and each.name not in self.key), None)
+
     @cached_property
     def defaults(self) -> Mapping[str, Any]:
         return {name: column.default for name, column in self.columns.items()}

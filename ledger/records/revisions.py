@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 
 from ledger.db import stored
 from ledger.dictionary import columns
-from ledger.field_definitions import FieldDefinition
+from ledger.field_definitions import TYPE_LABELS, FieldDefinition
 from ledger.messages import Message, msg
 from ledger.models import DraftRow
 from ledger.records import row_models
@@ -24,6 +24,24 @@ KEY_IN_USE = msg("Records or cases use this key, so it cannot change. Define a n
 # Their values are spelt alike, so one may become another if each stored value fits.
 _TEXTS = ("text", "long_text", "email", "iban", "choice", "currency")
 _EMPTY = {"text": "", "long": "", "flag": False}
+_OPTIONS = {
+    "label": msg("Label"),
+    "plural": msg("Label of the list"),
+    "help": msg("Hint"),
+    "key": msg("Key"),
+    "upsert": msg("Can be edited and imported"),
+    "type": msg("Type"),
+    "required": msg("Required"),
+    "default": msg("Default"),
+    "min": msg("At least"),
+    "max": msg("At most"),
+    "max_length": msg("Most characters"),
+    "pattern": msg("Pattern"),
+    "choices": msg("Choices"),
+    "target": msg("Points to"),
+    "currency": msg("Currency"),
+    "table": msg("Name of the rows' table"),
+}
 
 
 def merged(old: Definition | None, new: Definition) -> Definition:
@@ -147,12 +165,20 @@ def _differences(title: str, old: Sequence[FieldDefinition], new: Sequence[Field
 def _shown(field: FieldDefinition, name: str) -> object:
     if name == "choices":
         return [each.title for each in field.choices if not each.retired]
+    if name == "type":
+        return TYPE_LABELS.get(field.type, field.type)
     return getattr(field, "title" if name == "label" else name)
 
 
 def _changed(title: str, option: str, old: object, new: object) -> Message:
-    old, new = ("—" if each in (None, "", []) else each for each in (old, new))
-    return msg("%(field)s: %(option)s was %(old)s, and is now %(new)s.", field=title, option=option, old=old, new=new)
+    words = {"field": title, "option": _OPTIONS.get(option, option), "old": _worded(old), "new": _worded(new)}
+    return msg("%(field)s: “%(option)s” was %(old)s, and is now %(new)s.", **words)
+
+
+def _worded(value: object) -> object:
+    if isinstance(value, bool):
+        return msg("Yes") if value else msg("No")
+    return "—" if value in (None, "", []) else value
 
 
 def _places(record: Definition) -> Iterator[tuple[str, Definition]]:

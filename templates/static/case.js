@@ -32,6 +32,12 @@
       rejection.scrollIntoView({ block: "nearest" });
       rejection.querySelector("textarea").focus();
     }
+    // A line without values is taken out of the draft. The only box that is ticked for that is a file's “Remove”.
+    for (const field of target.closest("[data-empty-line]")?.parentElement.querySelectorAll(FIELD) ?? []) {
+      if (field.type === "checkbox" || field.type === "radio") field.checked = field.value === "";
+      else field.value = "";
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+    }
     if (target.matches("[data-pick-all]")) {
       for (const box of document.querySelectorAll("[form=selection]")) box.checked = target.checked;
     }

@@ -8,26 +8,10 @@ from django import forms
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
-from ledger.field_definitions import LONGEST_TEXT, FieldDefinition
+from ledger.field_definitions import LONGEST_TEXT, TYPE_LABELS, FieldDefinition
 from ledger.records import checks
 
-TYPES = {
-    "text": _("Text"),
-    "long_text": _("Long text"),
-    "integer": _("Whole number"),
-    "decimal": _("Number"),
-    "money": _("Money"),
-    "currency": _("Currency"),
-    "date": _("Date"),
-    "choice": _("Choice"),
-    "boolean": _("Yes or no"),
-    "person": _("Person"),
-    "email": _("Mail address"),
-    "iban": _("IBAN"),
-    "file": _("File"),
-    "reference": _("Reference"),
-    "rows": _("Child rows"),
-}
+TYPES = {name: _(label.id) for name, label in TYPE_LABELS.items()}
 _BETWEEN = " = "
 
 

@@ -1,5 +1,6 @@
 """An open card as one person sees it."""
 
+from dataclasses import replace
 from typing import Any, assert_never
 
 from approvals.cards.bodies import (
@@ -56,6 +57,8 @@ def _of_kind(work: Reading, card: Card, refused: Refused | None) -> dict[str, An
             return proposed_changes.present(body, controls.draw(body.fields, prefix, refused))
         case EntryBody():
             drawn = controls.with_references(work, controls.draw(body.fields, prefix, refused), columns(body))
+            in_lines = {key for section in body.sections if section.optional for key in section.fields}
+            drawn = [replace(each, in_line=each.key in in_lines) for each in drawn]
             if body.document:
                 return {"parts": entry_layout.parts(body, drawn)}
             return {"groups": controls.grouped(drawn), "blanks": sum(each.blank for each in drawn)}

@@ -67,6 +67,8 @@ class Control:
     # The page, then left, top, right and bottom.
     place: str = ""
     currency: str = ""
+    # Whether it is part of a line, which goes when its fields are emptied.
+    in_line: bool = False
 
     @property
     def file_name(self) -> str:
@@ -84,6 +86,10 @@ class Group(NamedTuple):
     controls: list[Control]
     listed: bool
     repeats: bool
+
+    @property
+    def is_line(self) -> bool:
+        return all(each.in_line for each in self.controls)
 
 
 def draw(fields: Sequence[CardField], prefix: str, refused: Refused | None = None) -> list[Control]:

@@ -9,12 +9,11 @@ from typing import Any, assert_never
 from django.utils.translation import gettext as _
 
 from approvals.activities.extensions import Link
-from approvals.cases import lessons
+from approvals.cases import lessons, record_names
 from approvals.cases.casework import Casework
 from approvals.shapes import Values
 from approvals.web.case import draft_diff
-from approvals.web.display_text import has_name, is_sentences, said, shown
-from approvals.web.records.pickers import caption_column
+from approvals.web.display_text import is_sentences, said, shown
 from ledger.db import stored
 from ledger.dictionary import Column, Table
 from ledger.models import DraftRow
@@ -100,7 +99,9 @@ def show(work: Casework, table: Table, rows: Sequence[DraftRow], names: Sequence
     released = stored.released(table, (row.key for row in rows if not row.is_new))
     values = [stored.overlaid(table, row.values, released.get(row.key_text)) for row in rows]
     columns = [table.columns[name] for name in names]
-    captions = {column.name: _captions(work, column, values) for column in columns}
+    captions = {
+        each.name: record_names.captions(work.case.draft, each, (row[each.name] for row in values)) for each in columns
+    }
     key, sources = own_key(work, table), lessons.sources(rows)
     return [
         ShownRow(
@@ -112,7 +113,7 @@ def show(work: Casework, table: Table, rows: Sequence[DraftRow], names: Sequence
             gaps=[said(table.columns[gap].label) if gap in table.columns else gap for gap in row.gaps],
             doubts=[shown(whole[name]) for name in names if is_sentences(whole[name])],
             cells=[_cell(work, row, column, whole, captions[column.name], sources) for column in columns],
-            caption=whole["name"] if has_name(table) else "",
+            caption=whole["name"] if table.has_name else "",
         )
         for row, whole in zip(rows, values, strict=True)
     ]
@@ -128,19 +129,6 @@ def own_key(work: Casework, table: Table) -> Sequence[Column]:
     """The part of the key that tells this case's rows apart."""
     fixed = work.manifest.tables[table.address].fixed
     return [column for column in table.key_columns if column.name not in fixed] or table.key_columns
-
-
-def _captions(work: Casework, column: Column, rows: list[Values]) -> dict[str, str]:
-    target = column.referenced
-    if not (target and len(target.key_leaves) == 1 and (caption := caption_column(target)) and caption.kind == "text"):
-        return {}
-    references = {row[column.name] for row in rows} - {None}
-    keys = {target.key_text(key): key for key in map(target.key_of, references)}
-    found = {text: row.values for text, row in stored.released(target, keys.values()).items()}
-    if target.address in work.case.draft.revisions:
-        for text, row in stored.drafted(work.case.draft, target.address, keys).items():
-            found[text] = found.get(text, {}) | row.values
-    return {target.key_label(values): values.get(caption.name, "") for values in found.values()}
 
 
 def _label(parts: list[str]) -> str:

@@ -37,8 +37,7 @@ class Part:
 
 
 def parts(body: EntryBody, controls: Sequence[Control]) -> list[Part]:
-    # A date input has the browser's order of day and month, which is just what a page may leave in doubt.
-    controls = [replace(each, widget="text") if each.widget == "date" else each for each in controls]
+    controls = [replace(each, widget="text") if _is_read_date(body, each) else each for each in controls]
     by_key = {each.key: each for each in controls}
     urgent: list[Control] = []
     filled: list[Control] = []
@@ -71,6 +70,17 @@ def parts(body: EntryBody, controls: Sequence[Control]) -> list[Part]:
         replace(_fields(_("More fields"), empty), folded=len(empty) > _FEW),
     ]
     return [part for part in found if part.controls]
+
+
+def _is_read_date(body: EntryBody, control: Control) -> bool:
+    """A date input has the browser's order of day and month, which is just what a page may leave in doubt.
+
+    A record type's form may merely have a file beside it, and keeps its pickers for what was not read from there.
+    """
+    if control.widget != "date":
+        return False
+    is_form = all(dictionary.table(each.address).is_defined for each in body.sections)
+    return control.doubtful or bool(control.place) or not is_form
 
 
 def _fields(title: str, controls: list[Control]) -> Part:

@@ -17,7 +17,6 @@ from approvals.shapes import Values
 from approvals.web.case import controls, draft_cells, previews, responses
 from approvals.web.case.responses import Reading, Refused
 from approvals.web.display_text import shown
-from approvals.web.records import pickers
 from ledger import dictionary, drafts
 from ledger.db import stored
 from ledger.dictionary import Column, Table
@@ -83,7 +82,7 @@ def suggestions(request: HttpRequest, case_id: UUID, address: str) -> HttpRespon
     if not (table := _target(work, address)):
         access.require_table_of_case(work.case, address)
         table = access.require_table(work.user, address)
-    caption = pickers.caption_column(table)
+    caption = table.caption
     where = {"active": True} if "active" in table.columns else {}
     typed = request.GET.get("q", "")
     found = overlay.read(work.case.draft, address, where=where, search=typed, limit=_SUGGESTIONS)

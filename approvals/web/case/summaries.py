@@ -15,7 +15,7 @@ from approvals.cards.bodies import (
 )
 from approvals.cases.casework import Casework
 from approvals.models import Card
-from approvals.web.display_text import formatted, has_name, said, shown
+from approvals.web.display_text import formatted, said, shown
 from ledger import dictionary
 from ledger.messages import msg
 
@@ -77,7 +77,7 @@ def values(card: Card) -> list[tuple[str, str]]:
 def _codes(body: EntryBody) -> set[str]:
     """The fields that hold the key of a record with a name. Left as proposed, they tell a reader nothing."""
     tables = ((dictionary.table(section.address), section.fields) for section in body.sections if section.new)
-    return {key for table, fields in tables for key, name in fields.items() if name in table.key and has_name(table)}
+    return {key for table, fields in tables for key, name in fields.items() if name in table.key and table.has_name}
 
 
 def inputs(work: Casework, body: ToolApprovalBody) -> list[tuple[str, list[tuple[str, str]]]]:

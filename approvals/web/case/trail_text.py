@@ -7,7 +7,7 @@ from typing import Any, assert_never
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from approvals.cases import plan
+from approvals.cases import plan, record_names
 from approvals.cases import trail_entries as e
 from approvals.cases.casework import Casework
 from approvals.models import Card, Case, ToolCall
@@ -143,11 +143,11 @@ def _given(work: Casework, given: Mapping[str, Any]) -> list[tuple[str, str]]:
     spec = work.manifest.input
     if spec.record and (table := dictionary.find(spec.record)):
         rows = [
-            (_(definition.title), "; ".join(map(": ".join, _cells(child, row, given))))
+            (_(definition.title), "; ".join(map(": ".join, _cells(work, child, row, given))))
             for name, (definition, child) in table.children.items()
             for row in given.get(name) or ()
         ]
-        return [*_cells(table, given), *rows]
+        return [*_cells(work, table, given), *rows]
     return [
         (_(spec.labels.get(name, name)), formatted(value, "date") if spec.formats.get(name) == "date" else shown(value))
         for name, value in given.items()
@@ -155,9 +155,17 @@ def _given(work: Casework, given: Mapping[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
-def _cells(table: dictionary.Table, row: Mapping[str, Any], *parent: Mapping[str, Any]) -> list[tuple[str, str]]:
+def _cells(
+    work: Casework, table: dictionary.Table, row: Mapping[str, Any], *parent: Mapping[str, Any]
+) -> list[tuple[str, str]]:
     filled = (column for name, column in table.columns.items() if row.get(name) not in (None, ""))
-    return [(said(column.label), shown(row[column.name], column, row, *parent)) for column in filled]
+
+    def worded(column: dictionary.Column, value: Any) -> str:
+        if record_names.has_names(column):
+            return record_names.names(work.case.draft, column, [value])[str(value)]
+        return shown(value, column, row, *parent)
+
+    return [(said(column.label), worded(column, row[column.name])) for column in filled]
 
 
 def _moves(work: Casework, entry: e.PlanStepped) -> Line:

@@ -6,7 +6,6 @@ from django.shortcuts import render
 
 from approvals.accounts.names import name_of
 from approvals.accounts.roles import AGENTS
-from approvals.web.display_text import has_name
 from ledger.db import filters, stored
 from ledger.dictionary import Column, Table, Values
 from ledger.text import currency_codes
@@ -26,18 +25,11 @@ def currencies() -> list[tuple[str, str]]:
     return [(code, code) for code in currency_codes.in_use()]
 
 
-def caption_column(table: Table) -> Column | None:
-    """The column that says in words which record a code stands for."""
-    if has_name(table):
-        return table.columns["name"]
-    return next((each for each in table.search_columns if each.required and each.name not in table.key), None)
-
-
 def records(table: Table, limit: int, typed: str = "") -> list[tuple[Values, str]]:
     """The first active ones, each as its key and its caption."""
     where = {"active": True} if "active" in table.columns else {}
     rows = table.released.filter(*(each.sql for each in filters.conditions(table, where, typed)))
-    caption = caption_column(table)
+    caption = table.caption
     names = [caption.name] if caption and caption.kind == "text" else []
     found = stored.read(table, rows.order_by(*(path for path, _leaf in table.key_leaves))[:limit], [*table.key, *names])
     return [({name: row.values[name] for name in table.key}, row.values[names[0]] if names else "") for row in found]

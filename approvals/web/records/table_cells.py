@@ -40,8 +40,10 @@ def lines(table: Table, rows: QuerySet[Any], columns: Sequence[Column], readable
     found = list(stored.read(table, rows))
     linked = {column.name: column.referenced for column in columns if column.referenced in readable}
     # A code says little, so the target's name goes with it.
-    named = [name for name, target in linked.items() if target and display_text.has_name(target)]
-    paths = [*(f"{name}__pk" for name in linked), *(f"{name}__name" for name in named)]
+    named = {
+        each.name: f"{each.name}__{caption}" for each in columns if each.name in linked and (caption := _caption(each))
+    }
+    paths = [*(f"{name}__pk" for name in linked), *named.values()]
     currencies = (
         [name for name, each in table.parent.columns.items() if each.type == "currency"] if table.parent else []
     )
@@ -58,7 +60,9 @@ def lines(table: Table, rows: QuerySet[Any], columns: Sequence[Column], readable
         of_parent = {name: about[f"{PARENT}__{name}"] for name in currencies}
         return Cell(
             label(column),
-            _with_name(text(column, row.values[column.name], row.values, of_parent), about.get(f"{column.name}__name")),
+            _with_name(
+                text(column, row.values[column.name], row.values, of_parent), about.get(named.get(column.name, ""))
+            ),
             url,
             is_number=column.kind in ("integer", "decimal"),
             sorts_by="" if column.kind == "json" else column.name,
@@ -66,7 +70,7 @@ def lines(table: Table, rows: QuerySet[Any], columns: Sequence[Column], readable
 
     return [
         Line(
-            _with_name(table.key_label(row.values), row.values["name"] if display_text.has_name(table) else None),
+            _with_name(table.key_label(row.values), row.values["name"] if table.has_name else None),
             url_of(table, row.pk),
             [cell(row, column) for column in columns],
             retired=row.values.get("active") is False,
@@ -106,6 +110,13 @@ def exported(column: Column, value: Any) -> object:
     if column.kind in ("reference", "choice", "boolean"):
         return display_text.shown(value, column)
     return json.dumps(value, ensure_ascii=False) if column.kind == "json" else column.typed(value)
+
+
+def _caption(reference: Column) -> str:
+    """The field that names its target. A line's own record needs no naming."""
+    target = reference.referenced
+    is_wanted = target and (target.has_name or (reference.definition and reference.name != PARENT))
+    return target.caption.name if target and is_wanted and target.caption and target.caption.kind == "text" else ""
 
 
 def _with_name(key: str, name: object) -> str:

@@ -93,7 +93,7 @@ def test_a_rejection_brings_back_only_the_step_that_it_names(sales, approver):
     publish(PROCESS)
     case = filled(sales, 200).answer(sales, values={"needed": "2031-03-01"})
     case.answer(approver, verdict="reject", comment="Too many", items=["fill"])
-    assert basis(case) == {"Rejected by approver1": "Too many", "To remove a line": "Empty its fields."}
+    assert basis(case) == {"Rejected by approver1": "Too many"}
     assert {each.key: each.value for each in case.card.content.fields}["bom_line.1.quantity"] == "200"
     case.answer(sales, values=lines({"quantity": 150}, {"mpn": "P2", "quantity": 1}))
     assert case.answer(approver).released("sales.inquiry")[0]["line_total"] == 151

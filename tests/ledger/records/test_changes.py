@@ -149,8 +149,8 @@ def test_a_change_is_on_the_trail_and_can_be_told():
     assert (entry.kind, entry.actor, entry.data["before"]) == ("record_type", "admin2", old.stored())
     assert trail.verify(trail.LEDGER_CHAIN) is None
     assert [str(each) for each in types.compare(old, new)] == [
-        "Purchase request › Urgency: required was False, and is now True.",
-        "Purchase request › Urgency: choices was normal, Very urgent, and is now normal.",
+        "Purchase request › Urgency: “Required” was No, and is now Yes.",
+        "Purchase request › Urgency: “Choices” was normal, Very urgent, and is now normal.",
     ]
 
 

@@ -9,6 +9,8 @@ from approvals.cases.trail_entries import Opened
 from approvals.services import case_moves, corrections
 from approvals.web.case import trail_text
 from approvals.web.case.responses import Reading
+from ledger import releases
+from ledger.drafts import Row
 from tests.agents.authoring.designer.designing import (
     LINES,
     NAME,
@@ -23,6 +25,7 @@ from tests.agents.authoring.designer.designing import (
 )
 from tests.agents.steps.processes import basis
 from tests.agents.steps.test_files_and_mail import text_of
+from tests.ledger.documents import printing
 
 
 def opened(given):
@@ -87,14 +90,18 @@ def test_a_document_follows_its_locale_and_the_opening_is_told_by_labels(built, 
     ]
 
 
-def test_after_a_rejection_a_line_can_go_and_a_job_says_that_it_was_done(built):
+def test_after_a_rejection_a_line_can_go_and_a_job_says_that_it_was_done(built, client):
     buyer, approver = (User.objects.get(username=name) for name in ("buyer", "approver1"))
     built.add_step("human_task", "Book a room")
     built.publish()
     case = opened(request_for("5"))
     assert "Done before" not in basis(case)
     case.answer(buyer).answer(approver, verdict="reject", comment="Too dear", items=["fill_in"])
-    assert basis(case)["To remove a line"] == "Empty its fields."
+    client.force_login(buyer)
+    assert (
+        document(client.get(case.case.get_absolute_url())).xpath("//*[@data-empty-line]/@aria-label")[0]
+        == "Remove Lines 1"
+    )
     assert basis(case.answer(buyer))["Done before"].startswith("buyer has done this once.")
 
 
@@ -107,7 +114,46 @@ def test_a_change_names_a_required_field_and_a_move_the_new_approvers(built):
     assert "Cost owner is added, and is required from now on." in text(built.get("publish/"))
     built.publish()
     changes = case_moves.preview(case.pk, versions.latest(NAME), built.user).changes
+    assert str(changes[0]) == "Purchase request › Cost owner is added, and is required from now on."
     assert "The new rule for who must accept applies once it is submitted." in map(str, changes)
+    case_moves.move(case.pk, versions.latest(NAME), built.user)
+    asked = {each.key: each for each in CaseDriver(case).run().card.content.fields}
+    assert (asked[f"{NAME}.cost_owner"].required, asked[f"{NAME}_lines.1.price"].value) == (True, "5.00")
+
+
+def test_an_optional_field_is_named_by_a_move_and_voids_no_acceptance(built):
+    built.publish()
+    case = opened(request_for("5")).answer(User.objects.get(username="approver1"))
+    card = case.card
+    built.add_fields(("Remark", "text"))
+    built.publish()
+    moved = case_moves.move(case.case.pk, versions.latest(NAME), built.user)
+    assert ([*map(str, moved.changes)], case.run().card) == (["Purchase request › Remark is added."], card)
+
+
+def test_a_record_and_a_person_are_told_by_name(built):
+    releases.upsert("finance.cost_centre", [Row({"code": "C7"}, {"name": "Workshop"})], "test")
+    User.objects.filter(username="approver1").update(first_name="Ann", last_name="Example")
+    built.add_fields(("Centre", "reference", {"target": "finance.cost_centre"}), ("User", "person"))
+    prompt = {"prompt.text": "Why {Centre}, for {User}?"}
+    built.add_step("ask", "Why", prompt | rows("questions", {"label": "Why", "type": "text"}))
+    built.publish()
+    given = request_for("5") | {"centre": "C7", "user": "approver1"}
+    case = opened(given)
+    assert (str(case.card.question), case.case.party) == ("Why Workshop, for Ann Example?", "Workshop")
+    entry = Opened(activity=NAME, version=1, number=case.case.number, input=case.case.input)
+    assert ("Centre", "Workshop") in trail_text.describe(Reading(case.case, case.case.owner, 0), entry, {}).details
+    assert str(opened(request_for("5")).card.question) == "Why , for ?"
+
+
+def test_a_form_beside_a_file_keeps_its_date_pickers(built, client):
+    built.add_fields(("Day", "date"))
+    built.publish()
+    buyer = User.objects.get(username="buyer")
+    case = CaseDriver.open(buyer, NAME, files={"offer.pdf": printing.pdf(printing.text(20, 30, "Offer"))})
+    assert case.card.content.document
+    client.force_login(buyer)
+    assert document(client.get(case.case.get_absolute_url())).xpath(f"//*[@name='field.{NAME}.day']/@type") == ["date"]
 
 
 def test_a_line_that_a_correction_takes_out_counts_nowhere(built):
