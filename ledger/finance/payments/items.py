@@ -66,14 +66,14 @@ class Item:
 
 def open_items() -> list[Item]:
     """By supplier, and then oldest due first."""
-    balances = {row["invoice_id"]: row for row in Payables().items() if row["invoice_id"]}
+    balances = {row["invoice_id"]: row for row in Payables().items()}
     return _items(balances, balances)
 
 
 def of(invoices: Iterable[Invoice]) -> list[Item]:
     """Also for those that are settled."""
     ids = dict.fromkeys(invoice.pk for invoice in invoices)
-    rows = (row for batch in stored.batches(ids) for row in Payables(invoices=batch).items())
+    rows = (row for batch in stored.batches(ids) for row in Payables(invoices=batch).amounts())
     return _items(ids, {row["invoice_id"]: row for row in rows})
 
 

@@ -3,14 +3,23 @@
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
+from itertools import islice
 from typing import NamedTuple
 
 from django.db.models import QuerySet
-from django.db.models.functions import Coalesce
 
 from ledger.finance import currencies
 from ledger.finance.models import JournalLine
 from ledger.finance.reports import documents, sums
+
+_BATCH = 2000
+_OF_INVOICE = {
+    "supplier": "supplier__name",
+    "supplier_erp_code": "supplier__erp_code",
+    "supplier_code": "supplier__code",
+    "invoice_number": "number",
+    "invoice": "reference",
+}
 
 
 class Row(NamedTuple):
@@ -80,31 +89,29 @@ def lines(
 def rows(posted: QuerySet[JournalLine]) -> Iterator[Row]:
     """Texts are raw: whoever writes a spreadsheet must keep them text."""
     base = sums.base_currency()
-    columns: dict[str, str | Coalesce] = {
+    columns = {
         "posting_date": "entry__posting_date",
         "entry": "entry__reference",
         "reverses": "entry__reverses__reference",
         "account": "account__code",
         "account_name": "account__name",
         "currency": "entry__currency",
-        "supplier": documents.invoice("supplier__name"),
-        "supplier_erp_code": documents.invoice("supplier__erp_code"),
-        "invoice_number": documents.invoice("number"),
         "description": "entry__description",
         "tax_code": "tax_code__code",
         "exchange_rate": "entry__exchange_rate",
-        "supplier_code": documents.invoice("supplier__code"),
-        "invoice": documents.invoice("reference"),
         "reversed_by": "entry__reversal__reference",
         "cost_centre": "cost_centre__code",
         "cost_centre_name": "cost_centre__name",
         **{name: name for name in ("line_no", "debit", "credit", "base_debit", "base_credit")},
     }
-    for found in posted.values_list(*columns.values()).iterator():
-        values = dict(zip(columns, found, strict=True))
-        if rate := values["exchange_rate"]:
-            values["exchange_rate"] = currencies.plain(rate)
-        yield Row(base_currency=base if rate else None, **values)
+    found = posted.values_list(documents.invoice_id(), *columns.values()).iterator()
+    while batch := list(islice(found, _BATCH)):
+        invoices = documents.described((each[0] for each in batch), **_OF_INVOICE)
+        for invoice, *cells in batch:
+            values = dict(zip(columns, cells, strict=True)) | invoices.get(invoice, dict.fromkeys(_OF_INVOICE))
+            if rate := values["exchange_rate"]:
+                values["exchange_rate"] = currencies.plain(rate)
+            yield Row(base_currency=base if rate else None, **values)
 
 
 def totals(posted: QuerySet[JournalLine]) -> list[Total]:

@@ -4,18 +4,19 @@ Nothing is stored: an invoice's open amount is the sum of the payables lines tha
 the payables account on any day, and whatever debits payables for an invoice settles it.
 """
 
-from collections.abc import Mapping, Sequence
-from datetime import date, timedelta
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, QuerySet, Sum
-from django.db.models.functions import Coalesce
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from ledger.finance.currencies import ZERO
-from ledger.finance.models import JournalLine, Role
+from ledger.finance.models import Role
 from ledger.finance.reports import documents, journal, reconciliation, sums
 
 
@@ -34,6 +35,13 @@ AGES = (
     Age("days_61_90", _("61–90 days"), 90),
     Age("over_90", _("Over 90 days"), None),
 )
+_OF_INVOICE = {
+    "invoice": "reference",
+    "supplier": "supplier__code",
+    "supplier_name": "supplier__name",
+    "is_held": "hold__active",
+    **{name: name for name in ("number", "issue_date", "due_date", "is_direct_debit", "currency")},
+}
 
 
 class OpenItem(NamedTuple):
@@ -74,70 +82,70 @@ class Payables:
         if invoices:
             self._posted = self._posted.filter(documents.where_invoice(pk__in=invoices))
 
-    def items(self) -> QuerySet[Any, dict[str, Any]]:
-        """A row for each invoice that is not settled, to be paged and then given to `item`."""
-        items: QuerySet[Any, dict[str, Any]] = (
-            self._lines()
-            .values(
-                "due_date",
-                invoice_id=documents.invoice("pk"),
-                invoice=documents.invoice("reference"),
-                supplier=documents.invoice("supplier__code"),
-                is_held=documents.invoice("hold__active"),
-                supplier_name=documents.invoice("supplier__name"),
-                **{name: documents.invoice(name) for name in ("number", "issue_date", "is_direct_debit", "currency")},
-            )
+    def amounts(self) -> QuerySet[Any, dict[str, Any]]:
+        """A row for each invoice that is not settled, with its `invoice_id` and what is open."""
+        amounts: QuerySet[Any, dict[str, Any]] = (
+            self._posted.filter(role=Role.PAYABLES)
+            .values(invoice_id=documents.invoice_id())
             .annotate(
                 stated_open=sums.total(-sums.STATED),
                 open=sums.total(-sums.BASE),
                 unconverted=Count("pk", filter=Q(base_debit=None)),
             )
             .exclude(stated_open=0, open=0)
-            .order_by("supplier_name", "supplier", "due_date", "invoice_id")
         )
-        return items
+        return amounts
+
+    def items(self) -> list[dict[str, Any]]:
+        """All of `amounts`, described. By supplier, and then oldest due first."""
+        return self._items
 
     def item(self, row: Mapping[str, Any]) -> OpenItem:
-        days = max(0, (self.day - row["due_date"]).days)
         derived = {
             "open": None if row["unconverted"] else row["open"],
-            "days_overdue": days,
+            "days_overdue": self._days_overdue(row),
             "is_held": bool(row["is_held"]),
-            "age": next(age.name for age in AGES if age.most_days is None or days <= age.most_days),
+            "age": self._age(row),
         }
         return OpenItem(**{name: (derived if name in derived else row)[name] for name in OpenItem._fields})
 
     def balance(self) -> Balance:
-        return _balance(self._lines().aggregate(**self._aged()))
+        return self._balance(self._items)
 
     def balances(self, suppliers: list[str]) -> dict[str, Balance]:
         """By the supplier's code, and for each of these."""
-        lines = self._lines().filter(documents.where_invoice(supplier__code__in=suppliers))
-        rows = lines.values(supplier=documents.invoice("supplier__code")).annotate(**self._aged())
-        found = {row["supplier"]: row for row in rows}
-        return {code: _balance(found.get(code, {})) for code in suppliers}
+        rows = defaultdict(list)
+        for row in self._items:
+            rows[row["supplier"]].append(row)
+        return {code: self._balance(rows[code]) for code in suppliers}
 
     def accounts(self) -> list[reconciliation.ControlAccount]:
         return reconciliation.control_accounts(self._posted, Role.PAYABLES)
 
-    def _lines(self) -> QuerySet[Any]:
-        """An invoice without a due date is due when it is issued."""
-        due_date = Coalesce(documents.invoice("due_date"), documents.invoice("issue_date"))
-        lines: QuerySet[JournalLine] = self._posted.filter(role=Role.PAYABLES)
-        return lines.annotate(due_date=due_date)
+    @cached_property
+    def _items(self) -> list[dict[str, Any]]:
+        rows = described(self.amounts())
+        return sorted(
+            rows, key=lambda e: (e["supplier_name"].casefold(), e["supplier"], e["due_date"], e["invoice_id"])
+        )
 
-    def _aged(self) -> dict[str, Sum]:
-        totals, younger = {}, Q()
-        for age in AGES:
-            within = Q() if age.most_days is None else Q(due_date__gte=self._days_before(age.most_days))
-            totals[age.name] = sums.total(-sums.BASE, within & ~younger)
-            younger = within
-        return totals
+    def _days_overdue(self, row: Mapping[str, Any]) -> int:
+        days: int = (self.day - row["due_date"]).days
+        return max(0, days)
 
-    def _days_before(self, days: int) -> date:
-        return self.day - min(timedelta(days), self.day - date.min)
+    def _age(self, row: Mapping[str, Any]) -> str:
+        return next(age.name for age in AGES if age.most_days is None or self._days_overdue(row) <= age.most_days)
+
+    def _balance(self, rows: Iterable[Mapping[str, Any]]) -> Balance:
+        ages = {age.name: ZERO for age in AGES}
+        for row in rows:
+            ages[self._age(row)] += row["open"]
+        return Balance(sum(ages.values(), ZERO), ages)
 
 
-def _balance(row: Mapping[str, Decimal]) -> Balance:
-    ages = {age.name: row.get(age.name, ZERO) for age in AGES}
-    return Balance(sum(ages.values(), ZERO), ages)
+def described(amounts: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """With what `Payables.item` needs of their invoices. One without a due date is due when it is issued."""
+    amounts = [row for row in amounts if row["invoice_id"]]
+    invoices = documents.described((row["invoice_id"] for row in amounts), **_OF_INVOICE)
+    rows = (row | invoices[row["invoice_id"]] for row in amounts)
+    return [row | {"due_date": row["due_date"] or row["issue_date"]} for row in rows]

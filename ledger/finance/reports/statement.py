@@ -62,8 +62,7 @@ def invoices(supplier: str) -> QuerySet[Invoice]:
 
 def documents(supplier: str, page: Iterable[Invoice]) -> list[Document]:
     page, payables = list(page), Payables(supplier=supplier)
-    rows = payables.items().filter(invoice_id__in=[invoice.pk for invoice in page])
-    items = {row["invoice"]: payables.item(row) for row in rows}
+    items = {row["invoice"]: payables.item(row) for row in payables.items()}
     successors = _successors(supplier)
     standing = Allocation.objects.filter(invoice__in=page, entry__reversal=None)
     paid = dict(standing.values_list("invoice").annotate(paid=sums.total(F("amount"))))

@@ -81,7 +81,9 @@ def held(request: HttpRequest) -> HttpResponse:
     """The held invoices that are open, to let go or to record as paid, several at once."""
     user = user_of(request)
     holding.require(user)
-    page = Paginator(Payables().items().filter(is_held=True), _MOST_HELD).get_page(request.GET.get("page"))
+    page = Paginator([row for row in Payables().items() if row["is_held"]], _MOST_HELD).get_page(
+        request.GET.get("page")
+    )
     invoices = Invoice.objects.select_related("hold").in_bulk([row["invoice_id"] for row in page])
     if request.method == "POST":
         ticked = set(request.POST.getlist("invoice"))

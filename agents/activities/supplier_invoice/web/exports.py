@@ -18,7 +18,7 @@ from approvals.cases import access
 from approvals.models import Document
 from approvals.web.display_text import shown
 from ledger import spreadsheets
-from ledger.finance.models import JournalLine
+from ledger.finance.models import Invoice, JournalLine
 from ledger.finance.reports import documents, journal
 from ledger.messages import msg
 from ledger.refusals import ForbiddenError, RefusalError
@@ -80,9 +80,9 @@ def response(user: User, lines: QuerySet[JournalLine], file_type: FileType, *, l
 
 def _documents(user: User, lines: QuerySet[JournalLine]) -> QuerySet[Document]:
     """The files of the invoices' cases. Reading the journal gives no right to them, and a zip has all or none."""
-    invoices = lines.order_by().values(reference=documents.invoice("reference"))
+    invoices = Invoice.objects.filter(pk__in=lines.order_by().values(invoice_id=documents.invoice_id()))
     handed_on = Document.objects.filter(case__split_from=OuterRef("case"), sha256=OuterRef("sha256"))
-    found = Document.objects.filter(~Exists(handed_on), case__number__in=invoices)
+    found = Document.objects.filter(~Exists(handed_on), case__number__in=invoices.values("reference"))
     if found.exclude(case__in=access.visible(user)).exists():
         raise ForbiddenError(msg("You may not see the cases that hold these documents. Export the journal alone."))
     if (megabytes := found.aggregate(size=Sum("size", default=0))["size"] / 1_000_000) > MOST_MEGABYTES:

@@ -15,7 +15,7 @@ from approvals.api.routes import Download, Page, Paged, PersonView, route
 from approvals.shapes import Shape
 from ledger.finance.models import JournalLine, Supplier
 from ledger.finance.reports import journal, statement, trial_balances, vat
-from ledger.finance.reports.payables import Payables
+from ledger.finance.reports.payables import Payables, described
 from ledger.messages import Text
 
 _Shape = TypeVar("_Shape", bound=Shape)
@@ -213,7 +213,8 @@ class OpenItems(Report):
         Their `open` amounts add up to the payables account.
         """
         owed = Payables(query.last_day, query.supplier)
-        return self.page(owed.items(), lambda row: _shaped(OpenItem, owed.item(row)))
+        page = self.page(owed.amounts(), lambda row: row)
+        return Page(results=[_shaped(OpenItem, owed.item(row)) for row in described(page.results)], next=page.next)
 
 
 class Suppliers(Report):
@@ -224,7 +225,7 @@ class Suppliers(Report):
         """What we owe each supplier, and for how long."""
         found = finance_access.suppliers(query.search)
         page = self.page(found.filter(code=query.supplier) if query.supplier else found, lambda each: each)
-        owed = Payables(query.last_day).balances([each.code for each in page.results])
+        owed = Payables(query.last_day, query.supplier).balances([each.code for each in page.results])
         results = [
             SupplierBalance(supplier=each.code, name=each.name, **owed[each.code]._asdict()) for each in page.results
         ]

@@ -62,7 +62,7 @@ def move_money(random, number):
 def assert_reconciled():
     by_role, owed = balances(), Payables()
     assert sum(by_role.values()) == 0
-    assert sum(row["open"] for row in owed.items() if row["invoice"]) == -by_role.get("payables", 0)
+    assert sum(row["open"] for row in owed.items()) == -by_role.get("payables", 0)
     assert [each.difference for each in owed.accounts() if each.difference] == []
     assert payments.in_transit() == -by_role.get("in_transit", 0)
 
