@@ -35,7 +35,7 @@ TYPE_LABELS = {
     "text": msg("Text"),
     "long_text": msg("Long text"),
     "integer": msg("Whole number"),
-    "decimal": msg("Number"),
+    "decimal": msg("Decimal number"),
     "money": msg("Money"),
     "currency": msg("Currency"),
     "date": msg("Date"),
@@ -45,7 +45,7 @@ TYPE_LABELS = {
     "email": msg("Mail address"),
     "iban": msg("IBAN"),
     "file": msg("File"),
-    "reference": msg("Reference"),
+    "reference": msg("Link to a record"),
     "rows": msg("Child rows"),
 }
 NUMBERS: frozenset[FieldType] = frozenset({"integer", "decimal", "money"})

@@ -12,7 +12,7 @@ from allauth.mfa.webauthn import forms as webauthn
 from django import forms
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from approvals.accounts import attempts
@@ -26,7 +26,7 @@ def _code_field(hint: Any = "") -> forms.CharField:
     attributes = {"autocomplete": "one-time-code", "inputmode": "numeric", "autofocus": True}
     # Its own id, since the dialog opens over forms that have a field named `code`.
     widget = forms.TextInput(attributes | {"id": "second-factor-code"})
-    return forms.CharField(label=_("Code"), max_length=20, widget=widget, help_text=hint)
+    return forms.CharField(label=pgettext_lazy("second factor", "Code"), max_length=20, widget=widget, help_text=hint)
 
 
 class CodeForm(AuthenticateForm):  # type: ignore[misc]

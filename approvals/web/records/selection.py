@@ -23,7 +23,7 @@ class RowFilter(DayRangeForm):
         widget=forms.SearchInput({"placeholder": _("Search this table")}),
     )
     dated = forms.ChoiceField(label=_("Date"), required=False)
-    sort = forms.ChoiceField(label=_("Order"), required=False, widget=forms.HiddenInput)
+    sort = forms.ChoiceField(label=_("Sort by"), required=False, widget=forms.HiddenInput)
     field_order = ["q", "dated"]
 
     def __init__(self, data: Any, table: Table) -> None:

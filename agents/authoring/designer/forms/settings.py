@@ -46,7 +46,7 @@ _CHOICES = {
     "text": gettext_lazy("Text"),
     "long_text": gettext_lazy("Long text"),
     "integer": gettext_lazy("Whole number"),
-    "decimal": gettext_lazy("Number"),
+    "decimal": gettext_lazy("Decimal number"),
     "boolean": gettext_lazy("Yes or no"),
     "date": gettext_lazy("Date"),
     "datetime": gettext_lazy("Date and time"),
