@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Callable
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from typing import TypeAlias
 
 from pydantic import BaseModel, ConfigDict
 
-__all__ = ["Message", "Text", "day", "money", "msg", "number"]
+__all__ = ["Message", "Text", "day", "moment", "money", "msg", "number"]
 
 _SLOT = re.compile(r"%\((\w+)\)s")
 # The ids of messages that are only a value. A program reads it as it is stored, and a person in their own formats.
 MONEY = "%(money)s %(currency)s"
 NUMBER = "%(decimal)s"
 DAY = "%(iso_day)s"
+MOMENT = "%(iso_moment)s"
 
 
 class Message(BaseModel):
@@ -56,6 +57,10 @@ def day(value: date | str) -> Message:
     return Message(id=DAY, params={"iso_day": str(value)})
 
 
+def moment(value: datetime) -> Message:
+    return Message(id=MOMENT, params={"iso_moment": value.isoformat(" ", "minutes")})
+
+
 def render(
     text: Text, translate: Callable[[str], str] = str, spell: Callable[[Message], str | None] | None = None
 ) -> str:
@@ -78,7 +83,9 @@ def slots(message_id: str) -> list[str]:
 
 
 def _text(value: object) -> Text:
-    if type(value) is date:
+    if isinstance(value, datetime):
+        return moment(value)
+    if isinstance(value, date):
         return day(value)
     if isinstance(value, Decimal) and "." in str(value):
         return number(value)

@@ -5,17 +5,22 @@ from typing import ClassVar, Literal
 
 import pydantic
 
-from agents.protocol.actions import Decide, Tool
+from agents.protocol.actions import Ask, Decide, Tool
 from agents.steps import expressions, writing
 from agents.steps.base import Finding, Outcome, Run, Scope, Step, setting
 from agents.steps.document import Document
 from agents.worker.mail import Letter
-from approvals.cards.bodies import Fact, Option
+from approvals.cards.bodies import CardField, Fact, Option
 from approvals.shapes import Values
-from ledger.messages import Message, msg
+from ledger.messages import Message, Text, msg
 from ledger.refusals import RefusalError
 
-_AGAIN = "again"
+_CHANGE, _AGAIN, _SKIP = "change", "again", "skip"
+_CHANGEABLE = {
+    "to": CardField(key="to", label=msg("To"), type="email"),
+    "subject": CardField(key="subject", label=msg("Subject"), type="text"),
+    "text": CardField(key="text", label=msg("Text"), type="long_text"),
+}
 
 
 def tool_of(step_id: str) -> str:
@@ -54,31 +59,32 @@ class Mail(Step):
 
     def run(self, run: Run) -> Outcome:
         """The same mail never goes out twice, unless a rejection names this step."""
-        letter, memory, item = self._letter(run), run.memory, run.context.item
+        written, memory, item = self._letter(run), run.memory, run.context.item
         last = run.situation.result(tool_of(run.id))
-        is_news = last is not None and last.call != memory.get("last_call") and last.code != "cancelled"
-        if last and is_news:
+        if last and last.call != memory.get("last_call") and last.code != "cancelled":
             memory["last_call"] = last.call
-            memory["tried"] = {"letter": memory["proposed"], "instance": last.instance}
-        tried = memory.get("tried", {})
-        is_settled = tried.get("letter") == letter and not (
-            run.situation.sent_back(item) and tried["instance"] != item.instance
-        )
-        if run.answer and run.answer.values["option"] == _AGAIN:
-            is_settled = False
-        if not (last and is_settled):
+            memory["tried"] = {"letter": memory["proposed"], "instance": last.instance, "is_open": not last.ok}
+        tried, answered = memory.get("tried", {}), run.answer.values if run.answer else {}
+        if answered.keys() >= _CHANGEABLE.keys():
+            memory["changed"] = {"from": written, "to": {name: answered[name] for name in _CHANGEABLE}}
+        # A person's words would repeat what has changed since, such as an amount.
+        changed = memory.get("changed", {})
+        letter = written | (changed["to"] if changed.get("from") == written else {})
+        course = answered.get("option", _AGAIN if answered else "")
+        if course == _CHANGE:
+            return _rewording(run, letter)
+        try:
+            letter = _checked(letter)
+        except RefusalError as refusal:
+            return _rewording(run, letter, Fact(label=msg("Why"), value=refusal.message))
+        is_sent_back = run.situation.sent_back(item) and tried.get("instance") != item.instance
+        if last is None or tried.get("letter") != letter or is_sent_back or course == _AGAIN:
             memory["proposed"] = letter
             return Outcome(msg("The mail needs approval."), then=Tool(item=run.id, tool=tool_of(run.id), input=letter))
-        if is_news and not last.ok and last.code != "denied":
-            options = [
-                Option(value=_AGAIN, label=msg("Try again"), recommended=True),
-                Option(value="skip", label=msg("Go on without the mail")),
-            ]
-            basis = [Fact(label=msg("Why"), value=last.text)]
-            card = Decide(
-                item=run.id, topic=run.id, prompt=msg("The mail did not go out."), options=options, basis=basis
-            )
-            return Outcome(last.text, then=card)
+        if course == _SKIP:
+            tried["is_open"] = False
+        if tried.get("is_open"):
+            return Outcome(last.text, then=_not_sent(run, last.text, was_denied=last.code == "denied"))
         note = Fact(label=run.scope.label, value=last.notice or last.text)
         return Outcome(last.text, {"sent": last.ok and last.details.get("sent", True)}, notes=[note])
 
@@ -87,17 +93,36 @@ class Mail(Step):
         made = {file.name: file.id for file in run.situation.files if file.made_by_tool}
         with writing.in_locale(self.locale):
             subject, text = writing.written(self.subject, for_subject), writing.written(self.text, for_text)
-        try:
-            letter = Letter(
-                to=expressions.as_text(to).strip(),
-                subject=" ".join(subject.split())[:250],
-                text=text,
-                attachments=[made[name] for name in names if name],
-            )
-        except pydantic.ValidationError as error:
-            if error.errors()[0]["loc"] == ("to",):
-                raise RefusalError(
-                    msg("“%(address)s” is not a mail address.", address=expressions.as_text(to))
-                ) from error
-            raise RefusalError(msg("The mail's subject or text is empty, or too long.")) from error
-        return letter.stored()
+        attachments = [made[name] for name in names if name]
+        return _checked({"to": expressions.as_text(to), "subject": subject, "text": text, "attachments": attachments})
+
+
+def _checked(letter: Values) -> Values:
+    tidied = {"to": letter["to"].strip(), "subject": " ".join(letter["subject"].split())[:250]}
+    try:
+        return Letter.model_validate(letter | tidied).stored()
+    except pydantic.ValidationError as error:
+        if error.errors()[0]["loc"] == ("to",):
+            raise RefusalError(msg("“%(address)s” is not a mail address.", address=letter["to"])) from error
+        raise RefusalError(msg("The mail's subject or text is empty, or too long.")) from error
+
+
+def _not_sent(run: Run, why: Text, *, was_denied: bool) -> Decide:
+    options = [
+        Option(value=_CHANGE, label=msg("Change the mail"), recommended=was_denied),
+        Option(value=_AGAIN, label=msg("Try again"), recommended=not was_denied),
+        Option(
+            value=_SKIP,
+            label=msg("Go on without the mail"),
+            consequence=msg("Choose this if it is not needed, or if you send it yourself."),
+        ),
+        Option(value="stop", label=msg("Stop the case"), ends_case=True),
+    ]
+    basis = [Fact(label=msg("Why"), value=why)]
+    return Decide(item=run.id, topic=run.id, prompt=msg("The mail did not go out."), options=options, basis=basis)
+
+
+def _rewording(run: Run, letter: Values, *why: Fact) -> Outcome:
+    fields = [each.model_copy(update={"value": letter[name]}) for name, each in _CHANGEABLE.items()]
+    prompt = msg("Change the mail. You see it once more before it goes out.")
+    return Outcome(prompt, then=Ask(item=run.id, topic=run.id, prompt=prompt, fields=fields, basis=run.basis(*why)))

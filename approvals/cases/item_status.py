@@ -29,7 +29,7 @@ def wait_of(work: Casework, instance: cmmn.Instance) -> Text | None:
     if instance.item.kind == "case_task" and (link := links.of_task(work, instance)) in links.awaited(work) and link:
         return links.trouble(link) or msg("Waits for its case: %(label)s", label=Message(id=link.label))
     if wait := next((each for each in work.waits if each.instance == instance.id), None):
-        due = f"{wait.due_at or work.now:%Y-%m-%d %H:%M} UTC"
+        due = wait.due_at or work.now
         if wait.kind == Wait.Kind.TIMER or wait.event_type == "time":
             return msg("Waits until %(due)s.", due=due)
         return msg("Waits for a reply, until %(due)s.", due=due)

@@ -118,7 +118,7 @@ def _examine(chain: str) -> tuple[Fault | None, str]:
             lost = msg(
                 "The entries up to here cannot be verified, since their key is lost. They are unchanged since the"
                 " restore of %(day)s.",
-                day=row.at.date().isoformat(),
+                day=row.at.date(),
             )
             fault, sealed = None, Fault(row.chain, last, lost, sealed=True)
         digest.update(signed + row.hash.encode())

@@ -194,6 +194,8 @@ def _spelled(message: Message) -> str | None:
             return number(value)
         case messages.DAY, {"iso_day": value}:
             return day(value)
+        case messages.MOMENT, {"iso_moment": value}:
+            return moment(value)
     return None
 
 

@@ -110,11 +110,12 @@ def _node(work: Reading, item: cmmn.Item, by_item: dict[str, list[ItemStanding]]
     required = bool(standing and standing.required) and tone not in ("done", "idle")
     if tone == "done" and (count := phases.left_open_by(work, item.id)):
         tone, reason = "amber", msg("%(count)s left open", count=count)
+    is_skipped = state == "completed" and _had_nothing_to_do(work, item)
     return Node(
         item=item,
         name=plan.label(item),
-        state=_NOT_NEEDED if work.case.finished and not instances else _STATES[state],
-        tone=tone,
+        state=_NOT_NEEDED if is_skipped or (work.case.finished and not instances) else _STATES[state],
+        tone="idle" if is_skipped else tone,
         reason=reason,
         required=required,
         runs=len(instances),
@@ -122,6 +123,12 @@ def _node(work: Reading, item: cmmn.Item, by_item: dict[str, list[ItemStanding]]
         may_redo=work.may_steer and state == "completed" and item in redoable(work),
         ranks=_ranks(work, item.id, by_item),
     )
+
+
+def _had_nothing_to_do(work: Reading, item: cmmn.Item) -> bool:
+    """A step of the library completes also when its condition does not hold."""
+    outputs = [call.output for call in work.calls if call.tool == item.id and call.output]
+    return bool(work.manifest.is_step(item.id) and outputs and outputs[-1].get("details", {}).get("skipped"))
 
 
 def _tone(standing: ItemStanding | None) -> str:

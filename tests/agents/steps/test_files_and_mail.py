@@ -11,6 +11,9 @@ from agents.steps import pdf
 from agents.testing import CaseDriver
 from approvals.cards.answers import RowPatch
 from approvals.services import draft_edits
+from approvals.web.case import plan
+from approvals.web.case.responses import Reading
+from ledger.text import formats
 from tests.agents.steps.processes import FORM, TABLES, basis, files, lines, notes, publish
 from tests.ledger.documents import printing
 
@@ -137,9 +140,38 @@ def test_a_document_is_mailed_once_approved_and_a_reply_ends_the_wait(letter, sa
     assert letter.event(sales, {"channel": "mail"}).card.kind == "acceptance"
 
     draft_edits.amend(letter.case.pk, sales, "sales.bom_line", [RowPatch(key={"line_no": 1}, patch={"quantity": 4})])
-    letter.run().answer(sales, verdict="deny", comment="No need")
+    letter.run().answer(sales, verdict="deny", comment="No need").answer(sales, option="skip")
     assert (len(mailoutbox), letter.card.kind) == (1, "acceptance")
     assert "denied" in notes(letter)["Send"]
+
+
+def test_a_denied_mail_is_not_taken_for_sent_and_can_be_changed(letter, sales, approver, mailoutbox):
+    letter.answer(sales, verdict="deny", comment="Too curt")
+    assert (str(letter.card.question), "Too curt" in basis(letter)["Why"]) == ("The mail did not go out.", True)
+    assert letter.answer(sales, option="again").card.kind == "tool_approval"
+    letter.answer(sales, verdict="deny", comment="Still").answer(sales)
+    assert [each.value for each in letter.card.content.fields][::2] == ["buyer@example.com", "Please confirm."]
+    letter.answer(sales, values={"subject": "Your boards", "text": "Dear Ann,\nplease confirm."})
+    assert (letter.card.kind, mailoutbox) == ("tool_approval", [])
+    letter.answer(sales).event(sales, {"channel": "mail"})
+    letter.answer(approver, verdict="reject", comment="Look again", items=["fill"]).answer(sales)
+    [sent] = mailoutbox
+    assert (sent.subject, sent.body.split()[:2], len(sent.attachments)) == ("Your boards", ["Dear", "Ann,"], 1)
+    assert letter.card.kind == "acceptance"
+
+
+def test_the_plan_shows_a_skipped_step_as_not_needed_and_a_wait_in_the_readers_format(letter, sales):
+    def standing():
+        nodes = (node for rank in plan.panel(Reading(letter.case, sales, 0))["ranks"] for node in rank)
+        return {node.item.id: (formats.said(node.state), formats.said(node.reason)) for node in nodes}
+
+    letter.answer(sales)
+    with formats.override("de_DE"):
+        assert f"until {formats.moment(letter.case.waits.get().due_at)}." in standing()["hear"][1]
+    letter.event(sales, {"channel": "mail"})
+    draft_edits.amend(letter.case.pk, sales, "sales.bom_line", [RowPatch(key={"line_no": 1}, patch={"quantity": 4})])
+    letter.run().answer(sales, verdict="deny", comment="No need").answer(sales, option="skip")
+    assert [standing()[name][0] for name in ("write", "hear")] == ["done", "not needed"]
 
 
 def test_a_wait_ends_in_time_and_rework_sends_nothing_again(letter, sales, approver, mailoutbox, settings):

@@ -83,7 +83,7 @@ def find_customer(context: ToolContext, lookup: Lookup) -> Success:
             "language": "zh-hans" if _CHINESE.search(sender.company + sender.contact + mail.senders_text) else "en",
         },
         inquiry={
-            "subject": mail.subject or situation.case.title,
+            "subject": mail.subject or _typed_title(context),
             "reply_to": sender.email,
             "received_on": mail.sent_on or situation.case.today,
             "build_quantity": boards[0] if boards else None,
@@ -159,6 +159,12 @@ def _contact(context: ToolContext, company: str, sender: Sender) -> str:
     by_address = [each for each in people if sender.email and each["email"].lower() == sender.email.lower()]
     by_name = [each for each in people if each["name"].casefold() == sender.contact.casefold()]
     return next((each["name"] for each in by_address + by_name), "")
+
+
+def _typed_title(context: ToolContext) -> str:
+    """A case that was given none is called after its files, which is no subject for a letter to the customer."""
+    title, files = context.situation.case.title, context.situation.files
+    return "" if any(f"{title}, ".startswith(f"{each.name}, ") for each in files) else title
 
 
 def _summary(found: list[customer_match.Match]) -> Text:
