@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from agents.flow.diagnostics import suggestion
+from agents.flow.diagnostics import closest
 from approvals.activities.activity import MANIFEST, Activity, Bundle
+from ledger.messages import Message, Text, msg
 
 WORLD_TOUCHING = "automatic-on-world-touching"
 _HEADER = re.compile(r"\s*\[\[?([^\]]+)\]")
@@ -18,10 +19,16 @@ _KEY = re.compile(r"\s*([\w\"'. -]+?)\s*=")
 class Fault:
     file: str
     line: int
-    message: str
+    text: Text
     code: str = ""
     # The path to it in the manifest.
     place: tuple[str, ...] = ()
+    # The place in words, for a reader who has only the message.
+    about: str = ""
+
+    @property
+    def message(self) -> str:
+        return f"{self.about}: {self.text}" if self.about else str(self.text)
 
     @property
     def step(self) -> str:
@@ -43,13 +50,14 @@ class AutomaticOnWorldTouchingError(PublishError):
 
 
 def raise_for(faults: Iterable[Fault]) -> None:
-    found = sorted(set(faults), key=lambda fault: (fault.file, fault.line, fault.message))
+    distinct = {(fault.file, fault.line, fault.message, fault.code): fault for fault in faults}
+    found = [distinct[each] for each in sorted(distinct)]
     if found:
         unsafe = any(fault.code == WORLD_TOUCHING for fault in found)
         raise (AutomaticOnWorldTouchingError if unsafe else PublishError)(found)
 
 
-def in_manifest(bundle: Bundle, place: Sequence[str | int], message: str) -> Fault:
+def in_manifest(bundle: Bundle, place: Sequence[str | int], message: Text) -> Fault:
     """A fault at the line that comes closest to a path into the manifest."""
     wanted = [step for step in place if isinstance(step, str)]
 
@@ -58,17 +66,19 @@ def in_manifest(bundle: Bundle, place: Sequence[str | int], message: str) -> Fau
         return next((at for at, step in enumerate(wanted) if path[at : at + 1] != [step]), len(wanted))
 
     line, _path = max(_paths(bundle.files[MANIFEST]), key=closeness, default=(1, []))
-    return Fault(MANIFEST, line, f"{'.'.join(map(str, place))}: {message}", place=tuple(map(str, place)))
+    return Fault(MANIFEST, line, message, place=tuple(map(str, place)), about=".".join(map(str, place)))
 
 
-def in_step(activity: Activity, item: str, place: Sequence[str], message: str, code: str = "") -> Fault:
+def in_step(activity: Activity, item: str, place: Sequence[str], message: Text, code: str = "") -> Fault:
     """A fault in a step's settings, which names the step as the plan does."""
     fault = in_manifest(activity.bundle, ("items", item, "step", *place), message)
-    return replace(fault, message=f"Step “{activity.plan.items[item].name or item}”: {message}", code=code)
+    return replace(fault, about=f"Step “{activity.plan.items[item].name or item}”", code=code)
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> str:
-    return f"There is no {kind} `{name}`.{suggestion(name, known)}"
+def unknown(kind: Text, name: str, known: Iterable[str]) -> Message:
+    if close := closest(name, known):
+        return msg("There is no %(kind)s `%(name)s`. Did you mean `%(close)s`?", kind=kind, name=name, close=close)
+    return msg("There is no %(kind)s `%(name)s`.", kind=kind, name=name)
 
 
 def _paths(source: str) -> Iterator[tuple[int, list[str]]]:

@@ -18,10 +18,11 @@ from approvals.activities.manifest import DOCUMENTS, CaseSpec, Place, short_name
 from approvals.cases import facts
 from approvals.shapes import Values
 from ledger import dictionary
+from ledger.messages import Text, msg
 
 _CASE_FACTS = {"id": "", "number": "", "first_number": "", "title": "", "company": "", "is_correction": False}
 _BY_SCHEMA: dict[str, object] = {"string": "", "number": Decimal(1), "integer": Decimal(1), "boolean": False}
-_WORDS = {"string": "a text", "boolean": "true or false", "array": "a list", "object": "a context"}
+_WORDS = {"string": msg("a text"), "boolean": msg("true or false"), "array": msg("a list"), "object": msg("a context")}
 
 
 def unsound(activity: Activity, beside: Sequence[str] = ()) -> Iterator[Fault]:
@@ -33,7 +34,7 @@ def unsound(activity: Activity, beside: Sequence[str] = ()) -> Iterator[Fault]:
     yield from (in_manifest(activity.bundle, place, message) for place, message in _in_manifest(activity, beside))
 
 
-def _in_manifest(activity: Activity, beside: Sequence[str]) -> Iterator[tuple[Place, str]]:
+def _in_manifest(activity: Activity, beside: Sequence[str]) -> Iterator[tuple[Place, Text]]:
     manifest = activity.manifest
     for port, own in manifest.ports.items():
         for name in set(own.opens) - manifest.cases.keys():
@@ -44,28 +45,39 @@ def _in_manifest(activity: Activity, beside: Sequence[str]) -> Iterator[tuple[Pl
             known = [*facts.names(manifest), DOCUMENTS]
             yield from plan_checks.expression(("cases", name, "files"), spec.files, known)
         if spec.activity not in schemas:
-            yield ("cases", name, "activity"), unknown("activity", spec.activity, schemas)
+            yield ("cases", name, "activity"), unknown(msg("activity"), spec.activity, schemas)
         else:
             yield from _misfits(activity, ("cases", name, "input"), spec, schemas[spec.activity])
 
 
-def _misfits(activity: Activity, place: Place, spec: CaseSpec, schema: Values) -> Iterator[tuple[Place, str]]:
+def _misfits(activity: Activity, place: Place, spec: CaseSpec, schema: Values) -> Iterator[tuple[Place, Text]]:
     fields, required = schema.get("properties", {}), schema.get("required", ())
-    yield from ((place, f"`{spec.activity}` needs the input `{name}`.") for name in required if name not in spec.input)
+    yield from (
+        (place, msg("`%(activity)s` needs the input `%(name)s`.", activity=spec.activity, name=name))
+        for name in required
+        if name not in spec.input
+    )
     for name, text in spec.input.items():
         if name not in fields:
-            yield (*place, name), unknown(f"input of `{spec.activity}` called", name, fields)
+            yield (*place, name), unknown(msg("input of `%(activity)s` called", activity=spec.activity), name, fields)
             continue
         expression = feel.compile(text)
         if not expression.names:
             # It is the same in every case, so the whole schema can judge it.
             given = input_values.as_input({name: expression.evaluate({}, now=timezone.now())}, schema)
             own = {"properties": fields, "required": [name] * (name in required)}
-            yield from (((*place, name), str(problem)) for problem in input_values.misfits(own, given).values())
+            yield from (((*place, name), problem) for problem in input_values.misfits(own, given).values())
         elif (sample := _sample(activity, expression)) is not None:
             wanted, given = fields[name].get("type"), input_values.as_input(sample, fields[name])
             if wanted and input_values.misfits({"type": wanted}, given if wanted != "integer" else _whole(given)):
-                yield (*place, name), f"`{text}` never gives {_WORDS.get(wanted, 'a number')}, which this input takes."
+                yield (
+                    (*place, name),
+                    msg(
+                        "`%(formula)s` never gives %(kind)s, which this input takes.",
+                        formula=text,
+                        kind=_WORDS.get(wanted, msg("a number")),
+                    ),
+                )
 
 
 def _whole(value: object) -> object:

@@ -17,10 +17,10 @@ from approvals.activities.manifest import ColumnSpec, Place, TableSpec, short_na
 from approvals.cases import facts
 from ledger import dictionary
 from ledger.db import filters
-from ledger.messages import render
+from ledger.messages import Text, msg, render
 from ledger.refusals import RefusalError
 
-_Finding = tuple[Place, str]
+_Finding = tuple[Place, Text]
 
 
 def unreadable(activity: Activity) -> Iterator[Fault]:
@@ -62,7 +62,7 @@ def ledger_mismatches(activity: Activity) -> Iterator[_Finding]:
         except RefusalError:
             yield (
                 ("tables", address),
-                unknown("table", address, (each.address for each in dictionary.tables_for([address]))),
+                unknown(msg("table"), address, (each.address for each in dictionary.tables_for([address]))),
             )
             continue
         known = [*table.columns, *table.retired]
@@ -106,7 +106,7 @@ def _plan(activity: Activity) -> Iterator[Fault]:
     known, lines = facts.names(manifest), activity.bundle.files[PLAN].splitlines()
     for name in model.names - set(known):
         line = next((at for at, text in enumerate(lines, 1) if re.search(rf"\b{re.escape(name)}\b", text)), 1)
-        yield Fault(PLAN, line, unknown("fact or measure", name, known))
+        yield Fault(PLAN, line, unknown(msg("fact or measure"), name, known))
     for item in model.items.values():
         tools = manifest.item(item.id).tools
         if item.kind == "process_task":
@@ -240,8 +240,8 @@ def expression(place: Place, text: str, known: Collection[str]) -> Iterator[_Fin
         yield place, str(error)
     else:
         # Inside a filter a name may be a field of the row, which only evaluation can tell.
-        yield from _among(place, "name", () if "[" in text else compiled.names, known)
+        yield from _among(place, msg("name"), () if "[" in text else compiled.names, known)
 
 
-def _among(place: Place, kind: str, names: Iterable[str], known: Collection[str]) -> Iterator[_Finding]:
+def _among(place: Place, kind: Text, names: Iterable[str], known: Collection[str]) -> Iterator[_Finding]:
     return ((place, unknown(kind, name, known)) for name in names if name and name not in known)

@@ -41,4 +41,4 @@ def _fault(bundle: Bundle, place: str, problem: Text) -> Fault:
     for name in place.split("."):
         if found := re.compile(rf"\b{re.escape(name)}\b").search(text, at):
             at = found.start()
-    return Fault(FILE, text.count("\n", 0, at) + 1, f"{place}: {problem}")
+    return Fault(FILE, text.count("\n", 0, at) + 1, problem, about=place)

@@ -16,6 +16,7 @@ from approvals import cmmn, feel
 from approvals.activities.activity import Activity
 from approvals.activities.manifest import Place
 from approvals.cases import facts
+from ledger.messages import Text, msg
 
 
 def unsound(scope: Scope, whole: Activity) -> Iterator[Fault]:
@@ -59,48 +60,68 @@ class _Supply:
         tasks = (item for item in whole.plan.items.values() if item.kind in ("task", "human_task", "process_task"))
         self._free = {item.id for item in tasks if item.id not in scope.steps}
 
-    def unknown(self, read: Read, expression: str) -> str:
+    def unknown(self, read: Read, expression: str) -> Text:
         scope, manifest = self._scope, self._whole.manifest
         kind, owner, name = read
         known: list[str]
         match kind:
             case "name" if owner in feel.compile(expression).names and owner not in facts.names(manifest):
                 columns = [each.name for each in scope.tables.values() if owner in each.columns]
-                hint = f" For the field, write `row.{owner}` or `{columns[0]}[1].{owner}`." if columns else ""
-                return unknown("fact", owner, facts.names(manifest)) + hint
+                fault = unknown(msg("fact"), owner, facts.names(manifest))
+                if not columns:
+                    return fault
+                ways = {"own": f"row.{owner}", "first": f"{columns[0]}[1].{owner}"}
+                return msg("%(fault)s For the field, write `%(own)s` or `%(first)s`.", fault=fault, **ways)
             case "draft" | "row" | "ledger" if name and owner in scope.tables:
-                what, known = f"field of `{owner}` called", scope.tables[owner].order
+                what, known = msg("field of `%(table)s` called", table=owner), scope.tables[owner].order
             case "count":
-                what, known = "table", [each.name for each in scope.tables.values() if each.address in manifest.tables]
+                what, known = (
+                    msg("table"),
+                    [each.name for each in scope.tables.values() if each.address in manifest.tables],
+                )
             case "input":
-                what, known = "input field", [*self._whole.bundle.input_schema.get("properties", {})]
+                what, known = msg("input field"), [*self._whole.bundle.input_schema.get("properties", {})]
             case "answers" | "results" if owner in scope.steps and name:
                 step = scope.steps[owner]
-                what = f"{kind[:-1]} of `{owner}` called"
+                what = (
+                    msg("answer of `%(step)s` called", step=owner)
+                    if kind == "answers"
+                    else msg("result of `%(step)s` called", step=owner)
+                )
                 known = step.answers() if kind == "answers" else [*step.results]
             case "answers" | "results" if not (self._free or name or owner in manifest.tools):
-                return unknown("step", owner, scope.steps)
+                return unknown(msg("step"), owner, scope.steps)
             case _:
                 return ""
         return "" if name in known else unknown(what, name, known)
 
-    def never_given(self, read: Read) -> str:
+    def never_given(self, read: Read) -> Text:
         if self._free or read.kind not in ("draft", "row") or self._givers(read) or self._needs_no_step(read):
             return ""
-        return f"It reads {_named(read)}, which no step gives."
+        return msg("It reads %(value)s, which no step gives.", value=_named(read))
 
-    def too_late(self, read: Read, step: str, place: Place) -> str:
+    def too_late(self, read: Read, step: str, place: Place) -> Text:
         if read.kind == "clock":
-            return f"`{read.name}()` would make the step out of date as time passes. Use `case.opened_on`."
+            return msg(
+                "`%(name)s()` would make the step out of date as time passes. Use `case.opened_on`.", name=read.name
+            )
         givers, earlier = self._givers(read), _before(self._whole.plan, step)
         if step in givers and read.kind in ("draft", "row") and read.name and not self._scope.steps[step].by_person:
-            return "" if self._is_above(read, step, place) else f"It reads {_named(read)}, which it works out itself."
+            return (
+                ""
+                if self._is_above(read, step, place)
+                else msg("It reads %(value)s, which it works out itself.", value=_named(read))
+            )
         if not givers:
             return self.never_given(read)
         if earlier & (givers | self._free) or self._needs_no_step(read) or givers == {step}:
             return ""
         label = self._scope.at(min(givers - {step})).label
-        return f"It reads {_named(read)}, which only “{label}” gives. Put that step before this one."
+        return msg(
+            "It reads %(value)s, which only “%(label)s” gives. Put that step before this one.",
+            value=_named(read),
+            label=label,
+        )
 
     def unfilled(self) -> Iterator[Fault]:
         for address in () if self._free else self._scope.activity.manifest.tables:
@@ -109,16 +130,22 @@ class _Supply:
             given = {name for step in writers for name in self._gives[step][address]}
             for name in table.fields if writers else ():
                 if table.columns[name].required and name not in given:
-                    message = f"`{address}` requires `{name}`, which no step gives."
+                    message = msg("`%(table)s` requires `%(name)s`, which no step gives.", table=address, name=name)
                     yield in_step(self._whole, writers[0], (), message)
             for child in self._scope.tables.values() if writers else ():
                 if child.needed_by == address and not any(child.address in gives for gives in self._gives.values()):
-                    message = f"`{address}` requires rows in `{child.address}`, which no step gives."
+                    message = msg(
+                        "`%(table)s` requires rows in `%(lines)s`, which no step gives.",
+                        table=address,
+                        lines=child.address,
+                    )
                     yield in_step(self._whole, writers[0], (), message)
             makers = [name for name in writers if self._scope.steps[name].adds_rows or not table.free_key]
             for name in writers:
                 if not ({name} | _before(self._whole.plan, name)) & set(makers):
-                    yield in_step(self._whole, name, ("table",), f"No earlier step gives `{address}` any rows.")
+                    yield in_step(
+                        self._whole, name, ("table",), msg("No earlier step gives `%(table)s` any rows.", table=address)
+                    )
 
     def _givers(self, read: Read) -> set[str]:
         if read.kind in ("answers", "results"):

@@ -73,6 +73,10 @@ class Report:
 
 def suggestion(written: str, known: Iterable[str]) -> str:
     """A sentence to append that names the closest known name, or nothing."""
+    return f" Did you mean `{close}`?" if (close := closest(written, known)) else ""
+
+
+def closest(written: str, known: Iterable[str]) -> str:
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import extractOne
 
@@ -80,7 +84,7 @@ def suggestion(written: str, known: Iterable[str]) -> str:
     close = extractOne(
         written, names, scorer=OSA.normalized_similarity, processor=str.lower, score_cutoff=_LEAST_LIKENESS
     )
-    return f" Did you mean `{close[0]}`?" if close else ""
+    return close[0] if close else ""
 
 
 def _printable(text: str) -> str:

@@ -20,7 +20,7 @@ from ledger.messages import Message, Text, msg
 # After a step's id, the topic of the card that says why it cannot go on.
 STUCK = "_stuck"
 # A setting's place within its step, and what is wrong with it.
-Finding: TypeAlias = tuple[Place, str]
+Finding: TypeAlias = tuple[Place, Text]
 
 
 @dataclass(frozen=True)

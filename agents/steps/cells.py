@@ -32,9 +32,9 @@ class CellStep(Step):
         if not self.table:
             return
         if not self.set:
-            yield ("set",), "Name at least one field to fill in."
+            yield ("set",), msg("Name at least one field to fill in.")
         for name in set(self.set).intersection(scope.tables[self.table].key):
-            yield ("set", name), f"`{name}` is a part of the key. Bind it under `tables` instead."
+            yield ("set", name), msg("`%(name)s` is a part of the key. Bind it under `tables` instead.", name=name)
 
     def skip(self, run: Run) -> Outcome:
         """What it gave while it was needed does not stay behind."""

@@ -44,7 +44,7 @@ class Decide(CellStep):
     def faults(self, scope: Scope) -> Iterator[Finding]:
         yield from super().faults(scope)
         for name in self.inputs.keys() - self.formulas(scope).keys():
-            yield ("inputs", name), f"`{self.decision}` has no input `{name}`."
+            yield ("inputs", name), msg("`%(decision)s` has no input `%(name)s`.", decision=self.decision, name=name)
         rules = scope.activity.decisions[self.decision].table(self.decision)
         if rules and len(outputs := [each.name for each in rules.outputs]) > 1:
             for name in (name for name, output in self.set.items() if output not in outputs):

@@ -68,19 +68,26 @@ class Document(Step):
 
     def faults(self, scope: Scope) -> Iterator[Finding]:
         if self.table and self.rows:
-            yield ("rows",), "Give either a table or a formula for the rows."
+            yield ("rows",), msg("Give either a table or a formula for the rows.")
         if bool(self.table or self.rows) != bool(self.columns):
-            yield ("columns",), "Give a table together with its columns."
+            yield ("columns",), msg("Give a table together with its columns.")
         if not (self.text or self.output or self.table or self.rows):
-            yield ("text",), "The document has no text and no table."
+            yield ("text",), msg("The document has no text and no table.")
         if self.output and self.text:
-            yield ("output",), "Give either a text or an output."
+            yield ("output",), msg("Give either a text or an output.")
         for own in (each for each in scope.activity.manifest.outputs if self.output and each.get("id") == self.output):
             if own.get("kind") not in ("master", "text"):
-                yield ("output",), f"`{self.output}` must compose to a text."
+                yield ("output",), msg("`%(output)s` must compose to a text.", output=self.output)
             bound = {name for name, field in own.get("fields", {}).items() if field.get("provider") == PROVIDER}
             for name in sorted(bound ^ self.values.keys()):
-                yield ("values",), f"`{name}` must be both in `values` and a field with the provider `{PROVIDER}`."
+                yield (
+                    ("values",),
+                    msg(
+                        "`%(name)s` must be both in `values` and a field with the provider `%(provider)s`.",
+                        name=name,
+                        provider=PROVIDER,
+                    ),
+                )
 
     def run(self, run: Run) -> Outcome:
         digest, made = hashlib.sha256(repr(run.given).encode()).hexdigest(), run.memory.setdefault("made", [])

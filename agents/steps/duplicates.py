@@ -58,11 +58,11 @@ class Duplicates(Step):
 
     def faults(self, scope: Scope) -> Iterator[Finding]:
         if not self._fields or not all(self.same):
-            yield ("same",), "Name the fields to compare."
+            yield ("same",), msg("Name the fields to compare.")
         elif self.shared_name and not self.same:
-            yield ("shared_name",), "Other processes are compared only in fields that must be the same. Name some."
+            yield ("shared_name",), msg("Other processes are compared only in fields that must be the same. Name some.")
         for name in set(self._fields) - scope.tables[self.source or self.table].columns.keys():
-            yield ("source",), f"`{self.source}` has no field `{name}`."
+            yield ("source",), msg("`%(table)s` has no field `%(name)s`.", table=self.source, name=name)
 
     def _lookups(self, scope: Scope) -> Values:
         """They tell when a duplicate is released while this case waits."""

@@ -76,13 +76,22 @@ class Extract(Step):
     def faults(self, scope: Scope) -> Iterator[Finding]:
         table = scope.tables[self.table]
         if table.free_key and not table.counter:
-            yield ("table",), f"Bind the key of `{self.table}` under `tables`, but for a line's number."
+            yield (
+                ("table",),
+                msg("Bind the key of `%(table)s` under `tables`, but for a line's number.", table=self.table),
+            )
         if not self.read_fields():
-            yield ("labels",), "Name at least one field to read."
+            yield ("labels",), msg("Name at least one field to read.")
         if self.flow and (program := Contracts(scope.activity).flows[self.flow]):
             takes, gives = program.input_schema or {}, program.output_schema or {}
             if takes.get("required") != ["text"] or "properties" not in gives:
-                yield ("flow",), f"`{self.flow}` must take an input with only `text`, and give an object of fields."
+                yield (
+                    ("flow",),
+                    msg(
+                        "`%(workflow)s` must take an input with only `text`, and give an object of fields.",
+                        workflow=self.flow,
+                    ),
+                )
 
     def read_fields(self) -> list[str]:
         return [*self.labels, *self.fields]

@@ -78,14 +78,22 @@ class Form(Step):
 
     def faults(self, scope: Scope) -> Iterator[Finding]:
         if self.lines and not scope.tables[self.lines].counter:
-            yield ("lines",), f"`{self.lines}` is not a table of lines. Bind all of its key but the line's number."
+            yield (
+                ("lines",),
+                msg(
+                    "`%(table)s` is not a table of lines. Bind all of its key but the line's number.", table=self.lines
+                ),
+            )
         if self.lines and scope.tables[self.table].counter:
-            yield ("table",), f"`{self.table}` is a table of lines itself, so the form cannot have further lines."
+            yield (
+                ("table",),
+                msg("`%(table)s` is a table of lines itself, so the form cannot have further lines.", table=self.table),
+            )
         shown = self.gives(scope)
         if not any(shown.values()):
-            yield ("fields",), "The form has no field to fill in."
+            yield ("fields",), msg("The form has no field to fill in.")
         for name in self.values.keys() - set(shown[self.table]):
-            yield ("values", name), f"`{name}` is not on this form."
+            yield ("values", name), msg("`%(name)s` is not on this form.", name=name)
 
     def run(self, run: Run) -> Outcome:
         is_filled = run.situation.answer(run.id) or (run.memory.get("from_input") and self.table in run.situation.draft)

@@ -62,7 +62,7 @@ class LookUp(CellStep):
     def faults(self, scope: Scope) -> Iterator[Finding]:
         yield from super().faults(scope)
         if not (self.equal or self.similar):
-            yield ("equal",), "Say what must be equal or similar."
+            yield ("equal",), msg("Say what must be equal or similar.")
 
     def run(self, run: Run) -> Outcome:
         source = run.scope.tables[self.source]

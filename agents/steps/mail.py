@@ -53,9 +53,15 @@ class Mail(Step):
     def faults(self, scope: Scope) -> Iterator[Finding]:
         for step in self.attach:
             if not isinstance(scope.steps[step], Document):
-                yield ("attach",), f"“{scope.at(step).label}” writes no document."
+                yield ("attach",), msg("“%(step)s” writes no document.", step=scope.at(step).label)
         if tool_of(scope.id) in (*scope.steps, *scope.activity.manifest.tools):
-            yield (), f"It needs the name `{tool_of(scope.id)}` for its tool. Give the other step or tool another."
+            yield (
+                (),
+                msg(
+                    "It needs the name `%(name)s` for its tool. Give the other step or tool another.",
+                    name=tool_of(scope.id),
+                ),
+            )
 
     def run(self, run: Run) -> Outcome:
         """The same mail never goes out twice, unless a rejection names this step."""

@@ -78,7 +78,7 @@ class Ask(_Card):
         yield from _repeated("questions", self.answers())
         for each in self.questions:
             if each.type == "choice" and not (each.options or each.options_from):
-                yield ("questions",), f"`{each.key}` is a choice, and has no options."
+                yield ("questions",), msg("`%(name)s` is a choice, and has no options.", name=each.key)
 
     def run(self, run: Run) -> Outcome:
         answer = run.situation.answer(run.id)
@@ -126,7 +126,7 @@ class Choose(_Card):
     def faults(self, scope: Scope) -> Iterator[Finding]:
         yield from _repeated("options", (each.value for each in self.options))
         if len(self.options) == 1 and not self.options[0].ends_case:
-            yield ("options",), "Give at least two options, or one that stops the case."
+            yield ("options",), msg("Give at least two options, or one that stops the case.")
 
     def run(self, run: Run) -> Outcome:
         answer, labels = run.situation.answer(run.id), {each.value: Message(id=each.label) for each in self.options}
@@ -157,4 +157,4 @@ def _options(question: Question, further: object) -> list[Option]:
 
 
 def _repeated(name: str, keys: Iterable[str]) -> Iterator[Finding]:
-    return (((name,), f"`{key}` is used twice.") for key, times in Counter(keys).items() if times > 1)
+    return (((name,), msg("`%(key)s` is used twice.", key=key)) for key, times in Counter(keys).items() if times > 1)

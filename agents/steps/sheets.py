@@ -64,7 +64,12 @@ class ImportSheet(Step):
 
     def faults(self, scope: Scope) -> Iterator[Finding]:
         if not scope.tables[self.table].counter:
-            yield ("table",), f"`{self.table}` is not a table of lines. Bind all of its key but the line's number."
+            yield (
+                ("table",),
+                msg(
+                    "`%(table)s` is not a table of lines. Bind all of its key but the line's number.", table=self.table
+                ),
+            )
 
     def run(self, run: Run) -> Outcome:
         table, memory = run.scope.tables[self.table], run.memory

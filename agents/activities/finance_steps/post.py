@@ -121,13 +121,13 @@ class Post(Step):
 
     def faults(self, scope: Scope) -> Iterator[Finding]:
         if sum(isinstance(step, Post) for step in scope.steps.values()) > 1:
-            yield (), "An activity posts in one step. Put all the lines in it."
+            yield (), msg("An activity posts in one step. Put all the lines in it.")
         for address in set(self.own_tables).intersection(scope.activity.manifest.tables):
-            yield (), f"It writes `{address}` by itself. Take that out of `tables`."
+            yield (), msg("It writes `%(table)s` by itself. Take that out of `tables`.", table=address)
         if not all(line.debit or line.credit for line in self.lines):
-            yield ("lines",), "Each line needs a debit or a credit."
+            yield ("lines",), msg("Each line needs a debit or a credit.")
         if not self.balance and len(self.lines) == 1 and not self.lines[0].table:
-            yield ("balance",), "One line cannot balance. Name a balancing account."
+            yield ("balance",), msg("One line cannot balance. Name a balancing account.")
 
     def skip(self, run: Run) -> Outcome:
         return self._outcome(run, [], books.first_open_day(run.context, run.situation.case.today.isoformat()), "")

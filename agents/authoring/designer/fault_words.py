@@ -5,6 +5,8 @@ import re
 from agents.authoring.designer.sources import Sources
 from agents.authoring.designer.vocabulary import Words, input_labels, published
 from approvals.activities.manifest import Place
+from ledger.messages import Text
+from ledger.text.formats import said
 
 _NAME = re.compile(r"`([^`]*)`")
 # The name after this stands for nothing, so a label that it happens to match would mislead.
@@ -13,14 +15,12 @@ _UNKNOWN = re.compile(r"(There is no [\w ]+(?<! of)|called) $")
 _TO_TYPE = re.compile(r"(?= Did you mean| For the field, write)")
 
 
-def labelled(message: str, place: Place, sources: Sources, words: Words) -> str:
-    told, *advice = _TO_TYPE.split(message, maxsplit=1)
-    labels = _labels(_NAME.findall(told), place, sources, words)
-
-    def named(found: re.Match[str]) -> str:
-        return f"“{found[1] if _UNKNOWN.search(told[: found.start()]) else labels.get(found[1], found[1])}”"
-
-    return _NAME.sub(named, told) + _NAME.sub(r"“\1”", "".join(advice))
+def labelled(fault: Text, place: Place, sources: Sources, words: Words) -> str:
+    """In the reader's language. The English sentence tells which of its names stand for something."""
+    told = _TO_TYPE.split(str(fault), maxsplit=1)[0]
+    known = [each[1] for each in _NAME.finditer(told) if not _UNKNOWN.search(told[: each.start()])]
+    labels = {name: label for name, label in _labels(known, place, sources, words).items() if name in known}
+    return _NAME.sub(lambda found: f"“{labels.get(found[1], found[1])}”", said(fault))
 
 
 def _labels(names: list[str], place: Place, sources: Sources, words: Words) -> dict[str, str]:

@@ -29,8 +29,6 @@ _PARTS = {
     "acceptance": "approvers",
     **dict.fromkeys(("label", "prefix", "team", "input", "summary"), "general"),
 }
-# The publisher begins with the fault's place, which the page shows in its own way.
-_PLACE_IN_WORDS = re.compile(r"^(Step “.*?”|[\w.]+): ")
 
 
 @dataclass(frozen=True)
@@ -103,11 +101,12 @@ def _of_fault(sources: Sources, words: Words, fault: Fault) -> Finding:
         named = re.findall(r'<(?:planItem|stage|sentry) id="(\w+)', text)
         steps = {key: step.id for step in sources.outline.steps for key in (step.id, step.outer_id)}
         place = ("items", steps[named[-1]], "condition") if named and named[-1] in steps else ()
-    found = _placed(sources, place, _PLACE_IN_WORDS.sub("", fault.message))
+    found = _placed(sources, place, said(fault.text))
     if found.part != "files":
-        return replace(found, message=fault_words.labelled(found.message, place, sources, words))
+        return replace(found, message=fault_words.labelled(fault.text, place, sources, words))
+    told = ": ".join(filter(None, [fault.about, found.message]))
     return Finding(
-        "files", fault.file, place, gettext("Line %(line)s: %(fault)s") % {"line": fault.line, "fault": fault.message}
+        "files", fault.file, place, gettext("Line %(line)s: %(fault)s") % {"line": fault.line, "fault": told}
     )
 
 

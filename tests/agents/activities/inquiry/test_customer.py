@@ -1,8 +1,10 @@
 import pytest
+from django.core.files.base import ContentFile
 from django.urls import reverse
 
 from agents.activities.inquiry.tools import customer_match
-from approvals.services import draft_edits
+from agents.testing import CaseDriver
+from approvals.services import draft_edits, new_cases
 from ledger.crm.models import Company, Contact
 from ledger.drafts import conflicts
 from ledger.refusals import RefusalError, StaleError
@@ -167,3 +169,10 @@ def test_a_card_for_a_new_customer_takes_the_one_on_file_in_any_spelling(inquiry
 def test_a_spelt_out_umlaut_is_offered_as_the_same_customer(written, on_file):
     [match] = customer_match.matches(written, "", [{"name": on_file, "domain": "", "active": True}], [])
     assert (match.company, match.sure) == (on_file, False)
+
+
+@pytest.mark.parametrize(("title", "subject"), [("", ""), ("Motor board", "Motor board")])
+def test_the_subject_is_a_typed_title_and_never_a_files_name(inquiry, sales, title, subject):
+    files = [ContentFile(COMPLETE, "bom.csv")]
+    case = CaseDriver(new_cases.open_case(sales, "inquiry", title=title, given={"company": ACME}, files=files)).run()
+    assert (case.case.title, case.drafted("sales.inquiry")[0]["subject"]) == (title or "bom.csv", subject)

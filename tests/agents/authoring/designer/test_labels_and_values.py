@@ -2,6 +2,7 @@
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import translation
 
 from agents.testing import CaseDriver
 from approvals.activities import versions
@@ -168,3 +169,12 @@ def test_a_line_that_a_correction_takes_out_counts_nowhere(built):
     second.answer(buyer, values={f"{NAME}_lines.2.{name}": "" for name in ("item", "quantity", "price")})
     second.answer(approvers[0]).answer(approvers[1])
     assert [(row["total"], row["count"]) for row in second.released(REQUEST)] == [("900.00", 1)]
+
+
+def test_a_fault_is_told_in_the_readers_language(built, monkeypatch):
+    catalogue = {
+        "It reads %(value)s, which only “%(label)s” gives. Put that step before this one.": "先%(label)s后%(value)s"
+    }
+    monkeypatch.setattr(translation, "gettext", lambda text: catalogue.get(text, text))
+    built.save("", do="up add_up")
+    assert "先Price the lines后“Amount”" in faults(built.get("steps/add_up/"))
