@@ -112,6 +112,12 @@ def withdraw(
     work: Casework, address: str, given: Iterable[Values], reason: str, *, proposer: drafts.Author | None = None
 ) -> None:
     """A person takes rows out. Where the manifest keeps them they retire, so that no later reading brings them back."""
+    if is_worked_out(work, address):
+        problem = msg(
+            "%(fields)s is worked out from other values. Change those instead.",
+            fields=[dictionary.table(address).label],
+        )
+        raise RefusalError(problem, code="invalid")
     if not (spec(work, address).keep_withdrawn or _are_released_parts(work, address)):
         drop(work, address, given, as_person(work), reason)
         return
@@ -125,6 +131,13 @@ def withdraw(
         authors = [provenance.main_kind(row.origins) for row in found.values() if not row.retired]
         work.record(Edited(address=address, withdrawn=going, withdrawn_authors=authors, reason=reason))
         plan.file_event(work, address, "update")
+
+
+def is_worked_out(work: Casework, address: str) -> bool:
+    """Whether a table only records what code found. A person could not put such a row back, and so withdraws none."""
+    own, table = spec(work, address), dictionary.table(address)
+    typed = table.columns.keys() - {*table.key, *own.fixed, *own.computed}
+    return own.incidental and bool(own.computed) and not typed
 
 
 def rebind(work: Casework) -> None:

@@ -44,6 +44,13 @@ def written(percents: Iterable[tuple[str, Decimal | None]]) -> str:
     return next(iter(centres)) if len(centres := parse(text)) == 1 else text
 
 
+def in_percent(weights: Mapping[str, Decimal]) -> str:
+    """The text for centres with these weights. The largest takes what rounding leaves."""
+    percents = {code: round(_WHOLE * weight / sum(weights.values()), 4) for code, weight in weights.items()}
+    percents[max(weights, key=weights.__getitem__)] += _WHOLE - sum(percents.values())
+    return written((code, percent) for code, percent in percents.items() if percent)
+
+
 def require_among(texts: Iterable[str], codes: Iterable[str]) -> None:
     if unknown := sorted({code for text in texts for code in parse(text)}.difference(codes)):
         raise _refusal(msg("No active cost centre has these codes: %(codes)s. Choose another.", codes=unknown))

@@ -28,6 +28,7 @@ ORDERS = _BOTH | {
     "currency": "currency|curr?|crcy|ccy|währung|币种|货币",
     "account": f"(gl|expense)?(account|acct){_NO}?|(sach)?konto|科目",
     "cost_centres": f"costcent(re|er)s?{_NO}?|kostenstelle|成本中心",
+    "needs_receipt": "needsa?receipt|(goods)?receiptrequired|gr(ind(icator)?|required)|需要收货",
     "is_closed": f"(is)?closed|已关闭 {_ORDER}?status|状态",
 }
 RECEIPTS = _BOTH | {
@@ -35,8 +36,10 @@ RECEIPTS = _BOTH | {
     f" number|deliverynote{_NO}?|lieferschein{_NO}?|送货单号?",
     "received_on": "receivedon|(receipt|received|posting|gr)date|datereceived|(buchungs|eingangs)datum|(收货|入库)日期"
     " (delivery)?date|datum|日期",
-    "quantity": "(received|delivered)(qty|quantity)|(qty|quantity)(received|delivered)|(收货|入库)数量"
+    "quantity": "accepted(qty|quantity)|(qty|quantity)accepted|合格数量"
+    " (received|delivered)(qty|quantity)|(qty|quantity)(received|delivered)|(收货|入库)数量"
     " qty|quantity|menge|数量",
+    "status": "((goods)?receipt|grn?)?status|状态",
     "movement": "(movement|transaction)(type)?|mvt|type|bewegungsart|类型",
 }
 

@@ -70,6 +70,20 @@ class OrderLine(models.Model):
 
     def clean(self) -> None:
         self.order_key = numbers.key(self.order)
+        if self.pk:
+            self._keep_measures()
+
+    def _keep_measures(self) -> None:
+        """What is received and billed is stored in the line's unit and currency. Mending only a label is fine."""
+        before = OrderLine.objects.get(pk=self.pk)
+        billings = self.billings.filter(invoice__is_reversed=False)
+        if self.currency != before.currency and billings.exists():
+            raise ValidationError({"currency": _("It is billed in its present currency. Close it, and add another.")})
+        is_recounted = units.factor(before.unit, self.unit) != 1 and self.quantity != before.quantity
+        if is_recounted and (billings.exists() or self.receipts.filter(unit="").exists()):
+            raise ValidationError(
+                {"unit": _("It is received or billed in its present unit. Keep that, or close it and add another.")}
+            )
 
     def validate_constraints(self, exclude: Collection[str] | None = None) -> None:
         """A form leaves out the fields that it does not show, and another spelling would then reach the database."""

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from django.contrib.auth.models import User
 
 from ledger.db import stored
-from ledger.purchasing import headings, numbers
+from ledger.purchasing import carriage, headings, numbers
 from ledger.purchasing.models import GoodsReceipt, OrderLine
 from ledger.sales import price_cells
 from ledger.spreadsheets import Row, Sheet
@@ -30,12 +30,13 @@ _OPEN = re.compile(
     r"open|released|approved|ordered|sent|confirmed|partial.*|(fully )?(received|delivered)|offen|未关闭"
 )
 _RETURN = re.compile(r".*(return|reversal|retoure|rück(lieferung|sendung)|storno|退).*|102|122|161")
+_VOID = re.compile(r"cancell?ed|void(ed)?|deleted|rejected|draft|storniert|gelöscht|entwurf|已?(取消|作废)|草稿")
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _QUANTITY = re.compile(r"([-−(])? ?(\d[\d.,' ]*?) ?([-)])? ?([^\W\d]\w*\.?)?")
 
 
 def orders(sheet: Sheet) -> Sheet:
-    return _arranged(sheet, headings.ORDERS, ["line", "unit", "currency", "price_per"], _tidy_orders)
+    return _arranged(sheet, headings.ORDERS, ["line", "unit", "currency", "price_per", "needs_receipt"], _tidy_orders)
 
 
 def receipts(sheet: Sheet) -> Sheet:
@@ -122,6 +123,7 @@ def _tidy_orders(rows: list[Cells]) -> None:
     last = {key: max(line.line for line in lines) for key, lines in on_file.items()}
     seen: Counter[tuple[str, ...]] = Counter()
     by_item = _by_item(on_file)
+    present = {(key, str(line.line)): line for key, lines in on_file.items() for line in lines}
     is_numbered = any(each.get("line") for each in rows)
     for cells in rows:
         key = numbers.key(cells["order"])
@@ -134,10 +136,20 @@ def _tidy_orders(rows: list[Cells]) -> None:
                 last[key] = last.get(key, 0) + 1
                 cells["line"] = str(last[key])
             seen[item] += 1
+        if before := present.get((key, cells["line"].lstrip("0"))):
+            cells["price_per"] = cells.get("price_per") or ("1" if _is_now_for_one(cells, before) else "")
+        elif carriage.is_carriage(cells.get("description", "")):
+            cells["needs_receipt"] = cells.get("needs_receipt") or "no"
         if buyer := cells.get("buyer"):
             cells["buyer"] = people.get(buyer, buyer)
         if status := spellings.name(cells.get("is_closed", "")):
             cells["is_closed"] = "yes" if _CLOSED.fullmatch(status) else "no" if _OPEN.fullmatch(status) else status
+
+
+def _is_now_for_one(cells: Cells, before: OrderLine) -> bool:
+    """A blank cell keeps a record's value, but 0.13 is not per 100 because 12.50 was."""
+    price = price_cells.amount(cells.get("unit_price", ""), ".")
+    return before.price_per > 1 and price is not None and price * price < before.price * before.unit_price
 
 
 def _tidy_receipts(rows: list[Cells]) -> None:
@@ -152,11 +164,14 @@ def _tidy_receipts(rows: list[Cells]) -> None:
         if not cells.get("line"):
             items = [(key, numbers.key(cells[name])) for name in ("item_code", "description") if cells.get(name)]
             lines = next(filter(None, map(by_item.get, items)), []) if items else [e.line for e in on_file.get(key, [])]
-            cells["line"] = str(lines[0]) if len(lines) == 1 else ""
+            # With any line, an order that is not on file is refused as that.
+            cells["line"] = str(lines[0]) if len(lines) == 1 else "" if key in on_file else "1"
         if earlier := spelt.get((numbers.key(cells.get("number", "")), key, cells["line"].lstrip("0"))):
             cells |= {"number": earlier.number, "order": earlier.order}
         if _RETURN.fullmatch(spellings.name(cells.get("movement", ""))) and cells["quantity"]:
             cells["quantity"] = "-" + cells["quantity"].removeprefix("-")
+        if _VOID.fullmatch(spellings.name(cells.get("status", ""))):
+            cells["quantity"] = "0"
 
 
 def _on_file(rows: list[Cells]) -> dict[str, list[OrderLine]]:

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_http_methods
 
 from approvals.cards import fields
 from approvals.cards.answers import RowPatch
+from approvals.cases import rows
 from approvals.services import draft_edits
 from approvals.shapes import Values
 from approvals.web.case import controls, draft_diff, grid, responses, row_editor
@@ -36,6 +37,7 @@ def many_rows(request: HttpRequest, case_id: UUID, address: str) -> HttpResponse
         "table": table,
         "plural": plural(table),
         "count": len(keys),
+        "is_worked_out": rows.is_worked_out(work, address),
         "keeps_withdrawn": work.manifest.tables[address].keep_withdrawn,
         "revision": work.case.draft.revisions.get(address, 0),
         "columns": columns,

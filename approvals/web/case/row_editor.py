@@ -54,6 +54,7 @@ def row(request: HttpRequest, case_id: UUID, row_id: int) -> HttpResponse:
         "row": seen,
         "cells": [(cell, by_key.get(cell.column.name)) for cell in seen.cells if _beside_title(cell, table, chosen)],
         "chosen": chosen,
+        "is_worked_out": rows.is_worked_out(work, table.address),
         "keeps_withdrawn": work.manifest.tables[table.address].keep_withdrawn,
         "source": _source(work, seen, chosen),
     }

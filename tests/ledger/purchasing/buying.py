@@ -1,5 +1,6 @@
 """Short ways to put orders and receipts on file. By default it is 100 bolts at 2.00, on line 1 of PO-1."""
 
+from agents.activities.supplier_invoice.queries import billed as standing
 from ledger import releases
 from ledger.purchasing import progress
 from ledger.purchasing.models import OrderLine
@@ -26,8 +27,12 @@ def received():
 
 
 def billed():
-    return [each.billed for each in progress.of(OrderLine.objects.all())]
+    return [each.billed for each in _lines()]
 
 
 def billed_amounts():
-    return [each.billed_amount for each in progress.of(OrderLine.objects.all())]
+    return [each.billed_amount for each in _lines()]
+
+
+def _lines():
+    return standing.of(set(OrderLine.objects.values_list("order_key", flat=True))).lines

@@ -67,6 +67,40 @@ def test_receipts_count_once_and_returns_count_against_them(admin_client):
     assert buying.received() == [Decimal("2.5"), 32]
 
 
+def test_the_preview_points_at_each_faulty_receipt(admin_client):
+    buying.order(unit="pcs")
+    sheet = "Receipt,Order,Qty,Unit\nGR-1,PO-1,5,\nGR-2,PO-9,5,\nGR-3,PO-1,1,box\nRET-1,PO-1,-6,\n"
+    faults = sorted(Importing(admin_client, "purchasing.goods_receipt", sheet).faults)
+    assert [(row, value) for row, _column, value, _remedy in faults] == [(3, "1"), (4, "box"), (5, "-6")]
+    assert "import the order first" in faults[0][3]
+
+
+def test_the_preview_points_at_an_unknown_buyer_and_cost_centre(admin_client):
+    sheet = "Order,Supplier,Buyer,Qty,Price,Currency,Cost centre\nPO-1,S1,bob,5,2,EUR,\nPO-2,S1,bea,5,2,EUR,ASM\n"
+    faults = Importing(admin_client, "purchasing.order_line", sheet).faults
+    assert [(row, value) for row, _column, value, _remedy in faults] == [(2, "bob"), (3, "ASM")]
+
+
+def test_only_accepted_goods_of_receipts_that_stand_are_received(admin_client):
+    buying.order()
+    sheet = "GRN,PO,Qty received,Qty accepted,Status\nGR-1,PO-1,10,8,Posted\nGR-2,PO-1,5,5,Cancelled\n"
+    imported(admin_client, "goods_receipt", sheet)
+    assert buying.received() == [8]
+
+
+@pytest.mark.parametrize("price", ["0.13", "13.00"])
+def test_a_new_price_is_not_taken_for_a_hundredth_of_itself(admin_client, price):
+    buying.order(unit_price="12.50", price_per=100)
+    imported(admin_client, "order_line", f"Order,Line,Qty,Price\nPO-1,1,100,{price}\n")
+    assert OrderLine.objects.get().price == Decimal("0.13")
+
+
+def test_freight_needs_no_receipt(admin_client):
+    sheet = "Order,Supplier,Item,Qty,Price,Currency\nPO-1,S1,Packing tape,5,2,EUR\nPO-1,S1,Freight,1,9,EUR\n"
+    imported(admin_client, "order_line", sheet)
+    assert [*OrderLine.objects.values_list("needs_receipt", flat=True)] == [True, False]
+
+
 def test_a_quantity_that_may_be_one_or_a_thousand_is_refused(admin_client):
     buying.order()
     [fault] = Importing(admin_client, "purchasing.goods_receipt", "Receipt;Order;Quantity\nGR-1;PO-1;1.000\n").faults

@@ -3,7 +3,7 @@
 import hashlib
 from datetime import date
 from decimal import Decimal
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import BaseModel
 
@@ -17,9 +17,11 @@ ProblemKind: TypeAlias = Literal[
     "no_lines",
     "guessed",
     "unit",
+    "packs",
     "price",
     "over_ordered",
     "not_received",
+    "billed_before",
     "over_credited",
     "unclear_credit",
 ]
@@ -68,6 +70,16 @@ class Billed(BaseModel):
     amount: Decimal
     account: str | None
     cost_centres: str
+
+
+class Unplaced(NamedTuple):
+    """What a posted invoice bills of an order, but of no line that can be told."""
+
+    order_key: str
+    reference: str
+    number: str
+    currency: str
+    amount: Decimal
 
 
 class Ordered(BaseModel):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from agents.activities.supplier_invoice.lessons import items
-from ledger.purchasing import numbers
+from ledger.purchasing import carriage, numbers
 from ledger.purchasing.progress import Progress
 
 # A word that more order lines share than this tells none of them apart, and comparing them all would be slow.
@@ -35,12 +35,17 @@ class Line:
     def label(self) -> str:
         return (self.name or self.description or self.item_code)[:200]
 
+    @property
+    def is_carriage(self) -> bool:
+        return carriage.is_carriage(self.label)
+
 
 class Index:
     """The lines of the orders that a line of the invoice may belong to."""
 
     def __init__(self, lines: Iterable[Progress]) -> None:
         self.lines = list(lines)
+        self.carriage = [each for each in self.lines if carriage.is_carriage(each.line.name)]
         self.by_price: dict[Decimal, list[Progress]] = defaultdict(list)
         self._by_number: dict[int, list[Progress]] = defaultdict(list)
         self._by_code: dict[str, list[Progress]] = defaultdict(list)
@@ -67,7 +72,11 @@ class Index:
         # Some suppliers fill in their own line numbers, so an item that is plainly another line's goes there.
         if by_item or (by_number := self._alike(line, by_number)):
             return by_item or by_number
-        return self._alike(line, self._coded(_codes_in(line)) or self._described(line)) if loosely else []
+        if not loosely:
+            return []
+        if line.is_carriage:
+            return self.carriage
+        return self._alike(line, self._coded(_codes_in(line)) or self._described(line))
 
     def _coded(self, codes: Iterable[str]) -> list[Progress]:
         return list(dict.fromkeys(each for code in codes for each in self._by_code.get(code, [])))

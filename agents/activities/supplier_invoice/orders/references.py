@@ -1,7 +1,8 @@
 """Which orders an invoice names, whatever it makes of their numbers."""
 
 import re
-from collections.abc import Iterator
+import string
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 
@@ -10,8 +11,9 @@ from ledger.purchasing.models import OrderLine
 
 _LONGEST = 500
 _BETWEEN = re.compile(r"[,;，；、&+\n]|\s(?:/|and|und)\s")
+_WORDS, _CHINESE = r"order|p\.?o\.?|bestell(?:ung)?|commande", "订单"
 _IN_TEXT = re.compile(
-    r"(?:\b(?:order|p\.?o\.?|bestell(?:ung)?|commande)(?![^\W\d])|订单)"
+    rf"(?:\b(?:{_WORDS})(?![^\W\d])|{_CHINESE})"
     r"(?:[\s.-]*(?:number|nummer|no|nr)\b|号)?[\s.:#：-]*((?:[a-z]{1,4} ?)?[\w./-]*\d[\w/-]*)",
     re.I,
 )
@@ -60,6 +62,17 @@ class Finder:
             fitting = [key] if key in keys else [each for each in keys if numbers.is_short_for(key, each)]
             self._found[key] = fitting[0] if len(fitting) == 1 else None
         return self._found[key]
+
+
+def patterns(keys: Iterable[str]) -> tuple[str, str]:
+    """For the database to find the references, and the words of lines, that may name one of these orders."""
+
+    def any_width(letter: str) -> str:
+        return f"[{letter}{chr(ord(letter) - ord('0') + ord('０'))}]" if letter in string.digits else re.escape(letter)
+
+    spelt = "|".join("[^0-9a-z]*".join(map(any_width, numbers.digits(key) or key)) for key in sorted(keys))
+    alone = f"(^|[^1-9])({spelt})($|[^0-9])"
+    return alone, f"({_WORDS}|{_CHINESE})(.|\n)*({spelt})($|[^0-9])"
 
 
 def _pieces(part: str) -> Iterator[str]:

@@ -159,6 +159,19 @@ def _described(problem: Problem, currency: str) -> Message:
             return msg("No order line has this name or item number.")
         case "unit":
             return msg("Its unit is not the order's, so the quantity is worked out from the amount.")
+        case "packs":
+            return msg(
+                "It bills %(allowed)s for the price of %(count)s. If it is a pack or a lump sum, accept it, and"
+                " %(count)s count as billed.",
+                count=count,
+                allowed=allowed,
+            )
+        case "billed_before":
+            return msg(
+                "Posted invoices that fit no line of order %(order)s may have billed these goods already: %(name)s.",
+                order=order,
+                name=name,
+            )
         case "price":
             return msg("The price is %(stated)s, and was ordered at %(due)s.", stated=stated, due=due)
         case "over_ordered":

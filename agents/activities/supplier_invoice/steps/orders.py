@@ -1,5 +1,6 @@
 """What follows from the match with an order: the billed quantities, the coding, and whom to ask about exceptions."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -9,6 +10,7 @@ from agents.protocol.actions import Decide
 from agents.protocol.situation import Item, Result, Situation
 from approvals.cases.outputs import ResultRow
 from approvals.shapes import Values
+from ledger.finance import splits
 from ledger.messages import Message, msg
 
 TOOL = "code_lines"
@@ -52,8 +54,24 @@ class Settled:
         ]
 
     def codings(self) -> dict[int | None, Billed]:
-        """By invoice line. One that bills several order lines is coded as the largest of them."""
-        return {each.line_no: each for each in sorted(self.billed, key=lambda each: abs(each.amount))}
+        """By invoice line. One that bills several order lines has the account of the largest, and all their centres."""
+        parts: dict[int | None, list[Billed]] = defaultdict(list)
+        for each in sorted(self.billed, key=lambda each: -abs(each.amount)):
+            parts[each.line_no].append(each)
+        return {line_no: own[0].model_copy(update={"cost_centres": _centres(own)}) for line_no, own in parts.items()}
+
+
+def _centres(parts: list[Billed]) -> str:
+    if len({each.cost_centres for each in parts}) == 1 or not all(each.cost_centres for each in parts):
+        return parts[0].cost_centres
+    weights: dict[str, Decimal] = defaultdict(Decimal)
+    for each in parts:
+        own = splits.parse(each.cost_centres)
+        for code, weight in own.items():
+            weights[code] += abs(each.amount) * weight / sum(own.values())
+    if not any(weights.values()) or len(weights) > splits.MOST_CENTRES:
+        return parts[0].cost_centres
+    return splits.in_percent(weights)
 
 
 def outcome_in(details: Values) -> Outcome | None:

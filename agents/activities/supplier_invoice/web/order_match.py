@@ -17,6 +17,7 @@ _LABELS = {
     "not_ordered": _("Not on the order"),
     "guessed": _("Named otherwise"),
     "unit": _("Another unit"),
+    "packs": _("Another unit"),
     "price": _("Above the price"),
     "over_ordered": _("More than ordered"),
     "not_received": _("Not received"),

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 from pydantic import Field
 from rest_framework.request import Request
 
+from agents.activities.supplier_invoice.queries import billed
 from agents.activities.supplier_invoice.web import entry_cases, finance_access
 from approvals.api.routes import Page, Paged, PersonView, route
 from approvals.cases import access
@@ -19,6 +20,7 @@ from approvals.shapes import Shape
 from approvals.web.visitors import user_of
 from ledger import dictionary
 from ledger.finance import currencies
+from ledger.finance.models import Company
 from ledger.messages import msg
 from ledger.purchasing import numbers, progress
 from ledger.purchasing.models import OrderLine
@@ -71,12 +73,14 @@ def order_list(request: HttpRequest) -> HttpResponse:
     keys = (lines.filter(named) if search else lines).values("order_key").annotate(last=Max("pk")).order_by("-last")
     page = Paginator(keys, _PAGE).get_page(request.GET.get("page"))
     by_order: dict[str, list[Progress]] = {each["order_key"]: [] for each in page}
-    for each in progress.of(lines.filter(order_key__in=by_order)):
+    for each in _standing(lines.filter(order_key__in=by_order)).lines:
         by_order[each.line.order_key].append(each)
     context = {
         "page": page,
         "search": search,
         "rows": [(own[0].line, all(each.line.is_closed for each in own), _worth(own)) for own in by_order.values()],
+        "hide_tabs": not finance_access.may_read(user),
+        "company": Company.objects.first(),
         "may_import": user.has_perm("purchasing.add_orderline"),
     }
     return render(request, "supplier_invoice/orders.html", context)
@@ -85,10 +89,12 @@ def order_list(request: HttpRequest) -> HttpResponse:
 @require_safe
 def order(request: HttpRequest, number: str) -> HttpResponse:
     user = user_of(request)
-    if not (lines := progress.of(readable(user).filter(order_key=numbers.key(number)))):
+    standing = _standing(readable(user).filter(order_key=numbers.key(number)))
+    if not (lines := standing.lines):
         raise Http404
     billings = [(each.line, billing) for each in lines for billing in each.billings]
-    links = entry_cases.links([billing.invoice.reference for _line, billing in billings], access.visible(user))
+    references = [billing.invoice.reference for _line, billing in billings]
+    links = entry_cases.links([*references, *(each.reference for each in standing.unplaced)], access.visible(user))
     context = {
         "order": lines[0].line,
         "buyers": User.objects.filter(username__in={each.line.buyer for each in lines}),
@@ -96,8 +102,16 @@ def order(request: HttpRequest, number: str) -> HttpResponse:
         "worth": _worth(lines),
         "receipts": [receipt for each in lines for receipt in each.receipts],
         "billings": [(line, billing, links.get(billing.invoice.reference)) for line, billing in billings],
+        "unplaced": [(each, links.get(each.reference)) for each in standing.unplaced],
     }
     return render(request, "supplier_invoice/order.html", context)
+
+
+def _standing(lines: QuerySet[OrderLine]) -> billed.Standing:
+    """Of these lines alone, though an invoice is placed among all those of its order."""
+    keys = dict(lines.values_list("pk", "order_key"))
+    whole = billed.of(set(keys.values()))
+    return billed.Standing([each for each in whole.lines if each.line.pk in keys], whole.unplaced)
 
 
 def _worth(lines: list[Progress]) -> dict[str, dict[str, Decimal]]:
@@ -124,7 +138,7 @@ class OrderLines(PersonView):
         if query.supplier:
             lines = lines.filter(supplier__code=query.supplier)
         page = self.page(lines, lambda line: line.pk)
-        found = progress.of(lines.filter(pk__in=page.results).order_by("pk"))
+        found = sorted(_standing(lines.filter(pk__in=page.results)).lines, key=lambda each: each.line.pk)
         return Page(results=[*map(_shown, found)], next=page.next)
 
 

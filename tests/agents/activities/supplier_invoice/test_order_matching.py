@@ -73,6 +73,9 @@ def test_a_line_goes_by_its_reference_then_its_item_number_then_its_words(stated
         (line(3, 6, unit="H87"), {"unit": "Stück", "price": "200", "price_per": 100}, 3, []),
         (line(3, 6, unit="C62"), {"unit": "kg"}, 3, []),
         (line(2, 100, unit="XBX"), {"unit": "pcs"}, 50, ["unit"]),
+        (line(1, 200), {}, 100, ["packs"]),
+        (line(3, 60), {}, 30, ["packs"]),
+        (line(3, 61), {}, 3, ["price"]),
         (line(None, 60), {}, 30, []),
         (line(None, 202), {}, 100, []),
         (line(1, 2000), {"quantity": 1, "price": "5000", "needs_receipt": False}, D("0.4"), []),
@@ -82,6 +85,11 @@ def test_a_line_goes_by_its_reference_then_its_item_number_then_its_words(stated
         (line(100, -200), {"billed": [(100, 400)]}, 0, []),
         (line(None, -20), {"billed": [(100, 200)]}, 0, []),
         (line(None, -20), {"billed": [(100, 200)], "received": 90}, -10, []),
+        (line(None, -200), {"billed": [(100, 200)]}, -100, []),
+        (line(1, -210), {"billed": [(100, 210)]}, -100, []),
+        (line(1, -10), {"billed": [(100, 210)]}, 0, []),
+        (line(1, -20), {"billed": [(100, 200)], "received": 90}, -10, []),
+        (line(1, -20), {"billed": [(100, 200)]}, -10, ["unclear_credit"]),
         (line(10, -18), {"billed": [(100, 200)]}, -10, ["unclear_credit"]),
         (line(10, -20), {"billed": [(5, 10)]}, -10, ["over_credited"]),
     ],
@@ -107,6 +115,22 @@ def test_freight_and_charges_are_exceptions_but_discounts_and_free_lines_are_not
     lines = [line(10, 20), line(1, -5, "Discount", 2), line(1, 0, "Sample", 3)]
     assert match(lines, ordered()) == ([(1, 10)], [])
     assert match([*lines, line(1, 9, "Freight", 4)], ordered(), charges=3)[1] == ["not_ordered", "charges"]
+
+
+def test_the_orders_freight_line_takes_freight_by_any_name_and_no_goods_line_does():
+    def orders():
+        return ordered(), ordered(2, "Shipping & handling", 1, "9", 0, needs_receipt=False)
+
+    assert match([line(10, 20), line(1, 9, "Versandkosten", 2)], *orders()) == ([(1, 10), (2, 1)], [])
+    assert match([line(10, 20)], *orders(), charges=9) == ([(1, 10), (2, 1)], [])
+    assert match([line(10, 20)], *orders(), charges=12)[1] == ["over_ordered"]
+    assert match([line(1, 9, "Freight")], ordered(description="Shipping boxes")) == ([], ["not_ordered"])
+
+
+@pytest.mark.parametrize(("net", "expected"), [(-250, [(1, -100), (2, -10)]), (-20, [(1, -10)]), (-30, [])])
+def test_a_credit_note_without_lines_takes_back_all_that_was_billed_or_has_gone_back(net, expected):
+    orders = ordered(received=90, billed=[(100, 200)]), ordered(2, "Nuts", 10, "5", billed=[(10, 50)])
+    assert match([line(None, net, "", None)], *orders)[0] == expected
 
 
 def test_a_surcharge_bills_no_further_quantity():

@@ -8,9 +8,9 @@ from django.utils import timezone
 from agents import testing
 from approvals.cases import access, inbox
 from approvals.models import Absence, Card, Position
-from approvals.services import reviews, staff_changes, sweep
+from approvals.services import draft_edits, reviews, staff_changes, sweep
 from ledger.finance.models import CostCentre, JournalLine
-from ledger.refusals import ForbiddenError
+from ledger.refusals import ForbiddenError, RefusalError
 from tests.agents.activities.supplier_invoice.bills import Item, bill, credit
 from tests.agents.activities.supplier_invoice.papers import Paper, rationale
 from tests.agents.activities.supplier_invoice.payables import basis, edit_table, flags, recommended, signed_in
@@ -125,6 +125,40 @@ def test_a_paper_invoice_is_matched_too(office, buyer):
     buying.order(3, description="Toner", unit_price=60, needs_receipt=False)
     office.post(printed(sheet(more=row(170, None, "Your order", "PO 1"))), name="invoice.pdf")
     assert billed() == [0, 8, 1]
+
+
+def test_a_line_for_two_order_lines_is_split_between_their_cost_centres(office, buyer):
+    for code in ("ASM", "RND"):
+        CostCentre.objects.create(code=code, name=code)
+    buying.change(cost_centres="ASM", needs_receipt=False)
+    buying.order(2, quantity=50, account="5000", cost_centres="RND", needs_receipt=False)
+    office.post(bill("R-1", Item(150)))
+    costs = JournalLine.objects.filter(role="expense").values_list("cost_centre__code", "debit")
+    assert dict(costs) == {"ASM": 200, "RND": 100}
+
+
+def test_nobody_withdraws_what_an_invoice_bills(office, buyer):
+    receive(100)
+    case = office.open(bill("R-1", Item(100)))
+    with pytest.raises(RefusalError, match="worked out from other values"):
+        draft_edits.withdraw(case.case.pk, office.clerk, "purchasing.billing", [{"number": 1}], "")
+    office.accept(case)
+    assert billed() == [100]
+
+
+def test_a_billed_line_keeps_its_unit_and_currency(office, buyer):
+    buying.change(unit="kg", needs_receipt=False)
+    office.post(bill("R-1", Item(40, unit="KGM")))
+    for change in ({"unit": "g", "quantity": 100_000}, {"currency": "USD"}):
+        with pytest.raises(RefusalError, match="in its present"):
+            buying.change(**change)
+    buying.change(unit="KGM", quantity=30, unit_price=3)
+    assert billed() == [40]
+
+
+def test_only_those_who_read_the_books_get_the_finance_tabs(office, buyer):
+    pages = [signed_in(each).get("/finance/orders/").text for each in (office.clerk, buyer)]
+    assert [("PO-1" in each, "finance-tabs" in each) for each in pages] == [(True, True), (True, False)]
 
 
 def test_the_table_sets_the_tolerances(office, buyer):
