@@ -11,9 +11,15 @@ class ApprovalsConfig(AppConfig):
         from django.contrib.auth.models import User
 
         from approvals import signals
-        from approvals.gate import mended_tables
         from approvals.models import Absence, Position
-        from approvals.services import account_renames, linked_cases, record_renames, reviews, staff_changes
+        from approvals.services import (
+            account_renames,
+            linked_cases,
+            mended_tables,
+            record_renames,
+            reviews,
+            staff_changes,
+        )
         from ledger.releases.renames import renaming
 
         m2m_changed.connect(staff_changes.membership_changed, sender=User.groups.through)
