@@ -1,8 +1,10 @@
 """Whether the cases that an activity opens exist, and can take what it hands them."""
 
+import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from functools import lru_cache
 
 from django.conf import settings
 from django.db import DatabaseError
@@ -13,7 +15,7 @@ from agents.authoring.faults import Fault, PublishError, in_manifest, unknown
 from agents.contracts import Contracts
 from approvals import feel
 from approvals.activities import input_values, versions
-from approvals.activities.activity import PLAN, Activity
+from approvals.activities.activity import MANIFEST, PLAN, Activity
 from approvals.activities.manifest import DOCUMENTS, CaseSpec, Place, short_name
 from approvals.cases import facts
 from approvals.shapes import Values
@@ -108,19 +110,40 @@ def _sample_row(address: str) -> Values:
 
 
 def _input_schemas(activity: Activity, beside: Sequence[str]) -> dict[str, Values]:
-    """By name. An installed folder counts before it is published, so two activities may open each other."""
+    """By name, and empty for those that this activity does not open.
+
+    An installed folder counts before it is published, so two activities may open each other.
+    """
+    wanted = {each.activity for each in activity.manifest.cases.values()}
     schemas: dict[str, Values] = {}
     # `publish --check` also runs where the database has no tables yet.
     with suppress(DatabaseError):
-        schemas |= {each.name: versions.activity(each.pk).bundle.input_schema for each in versions.current()}
+        for each in versions.current():
+            schemas[each.name] = versions.activity(each.pk).bundle.input_schema if each.name in wanted else {}
     for package in dict.fromkeys([*settings.ACTIVITIES, *beside]):
         # Its faults are reported when its own turn comes.
         with suppress(PublishError):
             other = Activity(folders.read(package))
-            if not any(plan_checks.unreadable(other)):
-                is_wanted = any(each.activity == other.manifest.name for each in activity.manifest.cases.values())
-                if not is_wanted:
-                    schemas.setdefault(other.manifest.name, {})
-                elif not any(contract_checks.unsound_flows(contracts := Contracts(other))):
-                    schemas[other.manifest.name] = contract_checks.input_schema(contracts)
+            if not (name := _name_in(other.bundle.files.get(MANIFEST, ""))):
+                continue
+            if name not in wanted:
+                schemas.setdefault(name, {})
+            elif (schema := _input_schema(other)) is not None:
+                schemas[name] = schema
     return schemas | {activity.manifest.name: activity.bundle.input_schema}
+
+
+@lru_cache(maxsize=64)
+def _name_in(manifest: str) -> str:
+    try:
+        return str(tomllib.loads(manifest).get("name", ""))
+    except tomllib.TOMLDecodeError:
+        return ""
+
+
+def _input_schema(activity: Activity) -> Values | None:
+    """None if its files are too faulty to tell."""
+    contracts = Contracts(activity)
+    if any(plan_checks.unreadable(activity)) or any(contract_checks.unsound_flows(contracts)):
+        return None
+    return contract_checks.input_schema(contracts)
