@@ -9,6 +9,7 @@ from functools import cache
 from ledger.messages import msg
 from ledger.refusals import RefusalError
 from ledger.text import spellings
+from ledger.text.month_names import get_month_names
 
 _LANGUAGES = ("en", "de", "de_AT", "fr", "nl", "es", "it")
 _NUMBER = re.compile(r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*")
@@ -57,8 +58,6 @@ def _year(digits: str) -> str:
 
 @cache
 def _months() -> dict[str, int]:
-    from babel.dates import get_month_names
-
     lists = [get_month_names("wide", locale=each) for each in _LANGUAGES]
     lists += [get_month_names("abbreviated", locale=each) for each in _LANGUAGES]
     return {spellings.name(name).rstrip("."): month for names in lists for month, name in names.items()}

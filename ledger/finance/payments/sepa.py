@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from importlib import resources
+from typing import TYPE_CHECKING
 
 from django.utils import timezone
-from lxml import etree
 
 from ledger.finance import identifiers
 from ledger.finance.models import Payment, PaymentRun
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
 
 SCHEMA = "pain.001.001.09"
 # A transfer to or from the rest of SEPA, such as Switzerland, needs both parties' postal addresses.
@@ -30,6 +33,7 @@ def carries(ours: str, theirs: str, currency: str, amount: Decimal) -> bool:
 
 def write(run: PaymentRun, company: str, payments: Sequence[Payment], day: date) -> str:
     """One batch, whose ids are the run's reference, so that a bank can refuse a second upload."""
+    from lxml import etree  # It takes 4 MB, and most processes never write a file.
     from sepaxml import SepaTransfer
 
     batch = SepaTransfer({"name": _printable(company), "IBAN": run.account, "batch": True, "currency": "EUR"}, SCHEMA)
@@ -55,7 +59,7 @@ def write(run: PaymentRun, company: str, payments: Sequence[Payment], day: date)
     return content.decode()
 
 
-def _structure(remittance: etree._Element) -> None:
+def _structure(remittance: "_Element") -> None:
     """A creditor reference of ISO 11649 has an element of its own, which the payee's books read."""
     from stdnum import iso11649
 
@@ -66,7 +70,9 @@ def _structure(remittance: etree._Element) -> None:
         _add(reference, "Ref").text = iso11649.compact(text)
 
 
-def _add(parent: etree._Element, *path: str) -> etree._Element:
+def _add(parent: "_Element", *path: str) -> "_Element":
+    from lxml import etree
+
     for name in path:
         parent = etree.SubElement(parent, f"{{{_NAMESPACE}}}{name}")
     return parent

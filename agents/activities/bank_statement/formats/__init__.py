@@ -1,6 +1,5 @@
 """Reading a bank's statements from CAMT.053 or MT940. Pure Python."""
 
-from agents.activities.bank_statement.formats import camt, swift
 from agents.activities.bank_statement.formats.statements import MOST_TRANSACTIONS, Statement, too_many
 from ledger import isolation
 from ledger.messages import msg
@@ -14,6 +13,8 @@ def read(name: str, content: bytes) -> list[Statement]:
 
 
 def _read(content: bytes) -> list[Statement]:
+    from agents.activities.bank_statement.formats import camt, swift  # Only the child process needs lxml.
+
     text = charsets.decode(content).replace("\0", "").lstrip("\ufeff \t\r\n")
     statements = camt.read(text) if text.startswith("<") else swift.read(text)
     if not statements:

@@ -6,6 +6,7 @@ from datetime import date
 from functools import cache
 
 from agents.activities.inquiry.bom import designators
+from ledger.text.month_names import get_month_names
 
 _LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "pl", "cs")
 _DAYS_IN_YEAR = 365
@@ -81,8 +82,6 @@ def _spellings(day: date) -> list[str]:
 
 @cache
 def _month_names(month: int) -> str:
-    from babel.dates import get_month_names
-
     names = {
         _folded(months[month]).rstrip(".")
         for language in _LANGUAGES

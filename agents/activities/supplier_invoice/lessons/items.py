@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from approvals.shapes import Values
 from ledger.text import spellings
+from ledger.text.month_names import get_month_names
 
 _LENGTH = 200
 _LANGUAGES = ("en", "de", "fr", "it", "es", "nl", "pl")
@@ -69,7 +70,6 @@ def wording(text: str) -> str:
 @cache
 def _named_month() -> re.Pattern[str]:
     """A month with its days and year. Short names such as `set` and `out` are months only beside a number."""
-    from babel.dates import get_month_names
 
     def names(width: str, languages: tuple[str, ...]) -> str:
         found = {

@@ -8,6 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from agents.activities.supplier_invoice.paper.layout import Layout, Span, fold
+from ledger.text.month_names import get_month_names
 
 _LOCALES = ("en", "de", "de_AT", "fr", "nl", "es", "it")
 _YEAR = r"(?:19|20)\d\d"
@@ -56,8 +57,6 @@ def pattern() -> re.Pattern[str]:
 
 @cache
 def _months() -> dict[str, int]:
-    from babel.dates import get_month_names
-
     names = {
         fold(name).rstrip("."): number
         for locale in _LOCALES

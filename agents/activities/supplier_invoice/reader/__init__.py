@@ -1,6 +1,6 @@
 """Reads an e-invoice: UBL, CII, a PDF that carries one, or a fapiao. Pure Python, and never on the network."""
 
-from agents.activities.supplier_invoice.reader import document, pdf, terms
+from agents.activities.supplier_invoice.reader import pdf
 from agents.activities.supplier_invoice.reader.errors import PlainPdfError, UnreadableInvoiceError
 from agents.activities.supplier_invoice.reader.invoice import Adjustment, Invoice, Line, Party, VatGroup
 from ledger import isolation
@@ -20,6 +20,8 @@ def read(name: str, content: bytes) -> Invoice:
 
 
 def _read(name: str, content: bytes) -> Invoice:
+    from agents.activities.supplier_invoice.reader import document, terms  # Only the child process needs lxml.
+
     try:
         _check_size(content)
         xml = pdf.embedded_invoice(content) if pdf.is_pdf(content) else content
