@@ -21,7 +21,13 @@ def of(activity: Activity) -> list[str]:
 
 def _in_manifest(activity: Activity) -> Iterator[str]:
     manifest = activity.manifest
-    yield from (manifest.label, manifest.description, manifest.input.files, manifest.party.label)
+    yield from (
+        manifest.label,
+        manifest.description,
+        manifest.correct_label,
+        manifest.input.files,
+        manifest.party.label,
+    )
     yield from (*manifest.input.labels.values(), *manifest.input.hints.values())
     for named in (manifest.tools, manifest.deliverables, manifest.judgements, manifest.flags, manifest.ports):
         yield from (each.label for each in named.values())

@@ -40,6 +40,12 @@ def worded(text: Text | float) -> str:
 
 
 @register.filter
+def correct_label(case: Case) -> str:
+    own = versions.activity(case.version_id).manifest.correct_label
+    return gettext(own) if own else gettext("Correct this")
+
+
+@register.filter
 def activity_label(case: Case) -> str:
     return gettext(versions.activity(case.version_id).manifest.label)
 

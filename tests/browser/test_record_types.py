@@ -1,8 +1,14 @@
+from django.contrib.auth.models import User
 from playwright.sync_api import expect
 
+from agents import testing
 from approvals.models import Case
+from approvals.services import card_answers
+from tests.agents.authoring.designer.designing import NAME, Desk, admin
 from tests.agents.steps import processes
+from tests.browser.cases import assert_accessible_at_both_widths, card, press
 from tests.browser.checks import PHONE, assert_accessible
+from tests.company import set_up_company
 
 PROCESS = """
 [input]
@@ -55,3 +61,27 @@ def test_a_type_is_defined_in_admin_and_filled_in_on_the_new_case_form(visit, ad
     case = Case.objects.get()
     plan = f"{case.documents.get().pk}/plan.txt"
     assert case.input == {"code": "S1", "plan": plan, "budget": "1200.50", "visits": [{"day": "2026-01-06"}]}
+
+
+def test_a_line_is_removed_from_a_form_that_was_sent_back(visit):
+    testing.publish()
+    set_up_company()
+    Desk(admin()).build().publish()
+    buyer, approver = (User.objects.get(username=name) for name in ("buyer", "approver1"))
+    page = visit(buyer, f"/cases/new/{NAME}/")
+    page.get_by_label("Subject").fill("Chairs")
+    press(page, "Add a row")
+    for label, values in {"Item": ("Desk", "Chair"), "Quantity": ("1", "2"), "Price": ("900", "50")}.items():
+        for at, value in enumerate(values):
+            page.get_by_label(label).nth(at).fill(value)
+    press(page, "Open the case")
+    acceptance = card(page, "acceptance")
+    case = Case.objects.get()
+    rejection = {"verdict": "reject", "comment": "No desk", "items": ["fill_in"]}
+    card_answers.answer(case.cards.get(status="open"), approver, rejection)
+    form = card(page, "entry")
+    assert_accessible_at_both_widths(page)
+    press(form, "Remove Lines 1")
+    press(form, "Confirm")
+    expect(acceptance).to_be_visible()
+    assert Case.objects.get().figure == "100 EUR"

@@ -113,6 +113,8 @@ class NewCaseForm(forms.Form):
         own = self._of_record() if self._manifest.input.record else self._of_flow(activity)
         self._paths = {f"input.{'.'.join(path)}": path for path in own}
         self.fields = dict(zip(self._paths, own.values(), strict=True)) | self.fields
+        if not self._manifest.input.files:
+            self.fields["title"].help_text = ""
         if self.rows:
             self.order_fields(["title"])  # It must not part the record from its rows.
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from django.views.decorators.http import require_http_methods, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
-from approvals.activities import input_fields
+from approvals.activities import input_fields, versions
 from approvals.activities.activity import Activity
 from approvals.cases import access, documents
 from approvals.services import corrections, new_cases
@@ -82,7 +82,9 @@ def correct(request: HttpRequest, case_id: UUID) -> HttpResponse:
     if request.method == "POST":
         return redirect(corrections.open_correction(user, case))
     may = case.released and access.works_on(user, case)
-    return render(request, "desk/correct.html", {"case": case, "may": may, "reverses": row_history.reverses(case)})
+    own_label = bool(versions.activity(case.version_id).manifest.correct_label)
+    context = {"case": case, "may": may, "reverses": row_history.reverses(case), "own_label": own_label}
+    return render(request, "desk/correct.html", context)
 
 
 def _open(request: HttpRequest, name: str, form: NewCaseForm) -> str:

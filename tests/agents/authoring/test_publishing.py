@@ -78,6 +78,7 @@ def test_a_case_task_that_names_no_case_blocks_publishing():
 
 
 def test_publishing_stores_a_version_only_when_something_changed(db):
+    versions.activity.cache_clear()  # An earlier test's version may have had the same id.
     output = StringIO()
     call_command("publish", PACKAGE, "--check", stdout=output)
     assert not ActivityVersion.objects.exists()

@@ -5,6 +5,7 @@ import pytest
 from django.urls import reverse
 
 from agents.testing import CaseDriver, member
+from approvals.activities import versions
 from approvals.models import Case
 from approvals.web.records import views
 from ledger import dictionary, releases
@@ -53,6 +54,14 @@ def test_correct_this_opens_one_linked_case(as_, sales, released):
     assert "Open the correction" in client.get(correct).text
     assert not released.corrections.exists()
     assert client.post(correct).url == client.post(correct).url == released.corrections.get().get_absolute_url()
+
+
+def test_an_activity_has_its_own_word_for_correcting(as_, sales, released, monkeypatch):
+    monkeypatch.setitem(vars(versions.activity(released.version_id).manifest), "correct_label", "Revise the list")
+    record = f"{LINES}{BomLine.objects.first().pk}/"
+    for path in (released.get_absolute_url(), record, reverse("correct_case", args=[released.pk])):
+        page = as_(sales).get(path).text
+        assert ("Revise the list" in page, "Correct this" in page) == (True, False)
 
 
 def test_an_auditor_reads_everything_and_corrects_nothing(as_, released):
