@@ -54,6 +54,7 @@ class AcceptanceSpec(Chain):
     roles: dict[Slug, Role] = {}
     redo_on_file: list[str] = Field(default=[], description="The items that read a file which came after submission.")
     document: Feel = Field(default="", description="The id of a file to show beside the acceptance card, or null.")
+    keeps: dict[Slug, Feel] = Field(default={}, description="Values to put on the trail at the release.")
     locks: Feel | None = Field(
         default=None,
         description="Texts that name what lookups and queries read beyond the draft's own locks. Unset: everything.",

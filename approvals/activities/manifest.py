@@ -296,6 +296,7 @@ class Manifest(Shape):
             yield ("acceptance", "barred"), self.acceptance.barred
         if self.acceptance.document:
             yield ("acceptance", "document"), self.acceptance.document
+        yield from ((("acceptance", "keeps", name), text) for name, text in self.acceptance.keeps.items())
         for name in ("amount", "currency"):
             if text := getattr(self.acceptance, name):
                 yield ("acceptance", name), text

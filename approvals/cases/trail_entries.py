@@ -261,6 +261,7 @@ class Released(Shape):
     # For each of those who stood in, whom for.
     on_behalf_of: dict[str, str] = {}
     rows: dict[str, int]
+    kept: Values = {}
 
 
 class BudgetAdded(Shape):

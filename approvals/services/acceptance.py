@@ -1,5 +1,6 @@
 """Accepting or rejecting a submitted draft. Nothing else releases a case's draft."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -18,6 +19,7 @@ from approvals.cases import (
     edits,
     endings,
     fresh_factor,
+    kept,
     lessons,
     messages,
     status,
@@ -94,7 +96,7 @@ def answer(work: Casework, card: Card, shown: AcceptanceBody, given: AcceptanceA
                     submissions.renew(work, dry_run=False, why=problem)
                 work.late_refusal = StaleError(problem)
                 return
-            if acceptance_policy.with_present_people(work, shown.policy).chain != shown.policy.chain:
+            if _chain_has_changed(work, shown):
                 submissions.rechain(work)
                 work.late_refusal = StaleError(msg("The approval chain has changed. Look at the case again."))
                 return
@@ -142,12 +144,22 @@ def _news(work: Casework, shown: AcceptanceBody) -> list[Text]:
     flags = (each for each in work.manifest.flags.values() if "twins" not in feel.compile(each.when).names)
     if unseen := [each for each in submissions.raised_flags(work, flags) if each not in shown.flags]:
         return unseen
-    is_same = _ruled(acceptance_policy.evaluate(work, record=False)) == _ruled(shown.policy)
+    is_same = acceptance_policy.amount(work) == shown.policy.amount
     return [] if is_same else [msg("The amount, or who must approve it, has changed.")]
 
 
-def _ruled(policy: Policy) -> tuple[object, ...]:
-    return policy.amount, *(seat.team for seat in policy.chain if seat.by_rule)
+def _chain_has_changed(work: Casework, shown: AcceptanceBody) -> bool:
+    """The last approver may finish a chain that is longer than the rule now asks for. Then no acceptance is lost."""
+    if acceptance_policy.with_present_people(work, shown.policy).chain != shown.policy.chain:
+        return True
+    if not (work.manifest.lookups or work.manifest.queries):
+        return False
+    asked, seated = _ruled(acceptance_policy.evaluate(work, record=False)), _ruled(shown.policy)
+    return not asked <= seated if len(shown.open_seats) == 1 else asked != seated
+
+
+def _ruled(policy: Policy) -> Counter[str]:
+    return Counter(seat.team for seat in policy.chain if seat.by_rule)
 
 
 def _reject(work: Casework, card: Card, shown: AcceptanceBody, given: AcceptanceAnswer, user: User) -> None:
@@ -195,6 +207,7 @@ def _countersign(work: Casework, user: User, on_behalf_of: User | None) -> None:
         return
     counts = {address: count.rows for address, count in work.facts.counts.items()}
     with _refusing_the_draft():
+        values = kept.evaluate(work)
         releases.release(work.case.draft, user.username, lessons.taught(work))
     messages.close_quoted_mails(work)
     stood_in = {each.by: each.on_behalf_of for each in shown.given if each.on_behalf_of}
@@ -205,6 +218,7 @@ def _countersign(work: Casework, user: User, on_behalf_of: User | None) -> None:
             accepted_by=shown.accepted_by,
             on_behalf_of=stood_in,
             rows=counts,
+            kept=values,
         )
     )
     endings.complete(work)

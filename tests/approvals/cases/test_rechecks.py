@@ -9,8 +9,9 @@ from ledger import releases
 from ledger.crm.models import Company
 from ledger.drafts import Row
 from ledger.refusals import RefusalError, StaleError
-from tests.activities import variants
+from tests.activities import chains, variants
 from tests.activities.variants import BASIS, Agent, ask, submit, write
+from tests.approvals.dmn import models
 
 RECHECK = """
 [queries]
@@ -120,3 +121,24 @@ def test_a_refused_release_goes_back_to_the_preparer_and_leaves_no_card(agent, s
     assert agent.situation.last_refusal.code == "dangling"
     agent.does(write("settle", "sales.inquiry", {}, company="Renamed Ltd"), submit())
     assert agent.answer(sales).case.released
+
+
+@pytest.mark.parametrize(("before", "after"), [(2, 1), (3, 2), (2, 3)])
+def test_an_acceptance_stands_when_the_books_change_how_many_people_the_rule_asks_for(db, sales, before, after):
+    ann, *others = (testing.member(name, "approvers") for name in ("ann", "bob", "cat"))
+    rule = models.literal(f"if companies = 0 then {before} else {after}")
+    chains.publish(
+        "job",
+        acceptance='{ teams = ["approvers"], decision = "People" }',
+        more=RECHECK.partition("[rechecks")[0],
+        people=models.model(models.input_data("companies"), models.decision("People", rule, ["companies"])).decode(),
+    )
+    job = chains.submit(testing.CaseDriver.open(sales, "job"), sales).answer(ann)
+    add_company()
+    if after > 1:
+        with pytest.raises(StaleError, match="The approval chain has changed"):
+            job.answer(others[0])
+    assert job.card.content.accepted_by == ["ann"]
+    for each in others[: max(1, after - 1)]:
+        job.answer(each)
+    assert job.case.released
