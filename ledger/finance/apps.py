@@ -57,7 +57,13 @@ class FinanceConfig(AppConfig):
             models.JournalEntry,
             key="reference",
             immutable=True,
-            checks=[checks.entries, sealing.announce_reversals, valuation.after_reversals, payment_checks.reversals],
+            checks=[
+                checks.entries,
+                sealing.announce_reversals,
+                valuation.after_reversals,
+                payment_checks.reversals,
+                holds.pass_on_reversed,
+            ],
             retired=["invoice"],
             lock=lock_rules.entry,
         )
@@ -68,7 +74,7 @@ class FinanceConfig(AppConfig):
         register(
             models.PaymentStatus, key=["payment", "number"], immutable=True, checks=[payment_checks.ends], lock=books
         )
-        register(models.PaymentHold, key="invoice", lock=books)
+        register(models.PaymentHold, key="invoice", lock=lock_rules.invoice_part)
         register(models.BankStatement, key="reference", immutable=True, checks=[bank.check_statements], lock=books)
         register(models.BankEntry, key="reference", immutable=True, lock=books)
         register(

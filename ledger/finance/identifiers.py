@@ -1,17 +1,18 @@
 """Bank accounts and VAT ids: comparing them however they are written, and checking them. Pure Python."""
 
 import re
+import unicodedata
 
 _IBAN = re.compile(r"[A-Z]{2}\d{2}[A-Z0-9]+")
 
 
 def compact(text: str) -> str:
-    return re.sub(r"[\W_]", "", text).upper()
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text)).upper()
 
 
 def bank_accounts(text: str) -> list[str]:
     """The accounts in a list that commas, semicolons or line breaks separate."""
-    return list(dict.fromkeys(filter(None, map(compact, re.split(r"[,;\n]", text)))))
+    return list(dict.fromkeys(filter(None, map(compact, re.split(r"[,;\n\uff0c\uff1b、]", text)))))
 
 
 def same_vat_id(one: str, other: str) -> bool:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date, timedelta
+from decimal import Decimal
 from typing import Any
 
 from django.db.models import QuerySet
@@ -10,9 +12,9 @@ from django.utils import timezone
 
 from approvals.models import Case
 from ledger.db import stored
-from ledger.finance import identifiers
+from ledger.finance import currencies, identifiers
 from ledger.finance.models import Allocation, Company, Invoice, Payment
-from ledger.finance.payments import items, postings, sepa
+from ledger.finance.payments import holds, items, postings, sepa
 from ledger.finance.payments.proposal import Proposal, Terms
 from ledger.messages import msg
 from ledger.models import DraftRow
@@ -38,9 +40,10 @@ def cancellable(case: Case) -> QuerySet[Payment]:
     return own.in_state(Payment.State.IN_TRANSIT, Payment.State.NETTED)
 
 
-def to_cancel(case: Case, answer: Mapping[str, Any]) -> list[Payment]:
+def to_cancel(case: Case, answer: Mapping[str, Any], *, only_file: bool = False) -> list[Payment]:
     """A transfer is named by its reference, or by the number at its end."""
-    payments, prefix = list(cancellable(case)), f"{case.first_number}-"
+    payments = [each for each in cancellable(case) if each.method == Payment.Method.SEPA or not only_file]
+    prefix = f"{case.first_number}-"
     words = re.findall(r"[^\s,;，；、]+", (answer.get("transfers") or "").upper())
     named = {prefix + word.removeprefix(prefix) for word in words}
     if unknown := sorted(named - {each.reference for each in payments}):
@@ -52,14 +55,32 @@ def only_records(case: Case) -> bool:
     return bool(case.input.get("paid_elsewhere"))
 
 
-def paid_elsewhere(case: Case) -> list[items.Item]:
-    """Those of the named invoices that are still open, and that no other case is settling."""
-    named, taken = {each.strip().upper() for each in case.input["paid_elsewhere"]}, _taken(case)
+def paid_elsewhere(case: Case) -> list[tuple[items.Item, Decimal]]:
+    """Those of the named invoices that are still open and that no other case is settling, each with what was paid."""
+    pairs, taken = (each.partition("=") for each in case.input["paid_elsewhere"]), _taken(case)
+    named = {reference.strip().upper(): amount.strip() for reference, _, amount in pairs}
     found = [each for batch in stored.batches(sorted(named)) for each in Invoice.objects.filter(reference__in=batch)]
-    if unknown := sorted(named - {each.reference for each in found}):
+    if unknown := sorted(named.keys() - {each.reference for each in found}):
         raise RefusalError(msg("No posted invoice has these case numbers: %(numbers)s.", numbers=unknown))
     found.sort(key=lambda each: each.pk)
-    return [item for item in items.of(found) if item.open and item.invoice.reference not in taken]
+    still_open = (item for item in items.of(found) if item.open and item.invoice.reference not in taken)
+    return [(item, amount_paid(item.invoice, item.open, named[item.invoice.reference])) for item in still_open]
+
+
+def amount_paid(invoice: Invoice, still_open: Decimal, stated: str) -> Decimal:
+    """By default, all that is open. It is more only where an invoice was paid, and then corrected downwards."""
+    if not stated:
+        return still_open
+    places, most = (
+        currencies.stated_decimals(invoice.currency),
+        max(abs(still_open), abs(holds.likely_paid(invoice, still_open))),
+    )
+    with suppress(RefusalError):
+        if 0 < (amount := abs(spellings.number(stated, places=places))) <= most and amount == round(amount, places):
+            return amount.copy_sign(still_open)
+    limit = currencies.shown(most, invoice.currency)
+    problem = msg("For invoice %(number)s, give an amount above zero and up to %(most)s.", number=invoice, most=limit)
+    raise RefusalError(problem, code="invalid")
 
 
 def recorded(case: Case) -> QuerySet[Allocation]:

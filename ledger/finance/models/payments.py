@@ -12,7 +12,7 @@ from ledger.finance.models.fields import currency_code, money
 from ledger.finance.models.invoices import Invoice
 from ledger.finance.models.journal import JournalEntry
 from ledger.finance.models.suppliers import Supplier
-from ledger.messages import msg
+from ledger.messages import Message, msg
 from ledger.refusals import RefusalError
 
 # What ISO 20022 allows for an id, and SEPA for the text of a transfer.
@@ -180,6 +180,13 @@ class Allocation(models.Model):
 class PaymentHold(models.Model):
     """While it is active, no run pays the invoice."""
 
+    # The reasons that the ledger gives by itself. They are stored in English, and shown in each reader's language.
+    UPGRADE = msg("Posted before payments were recorded. Let it go if it is still unpaid.")
+    AFTER_UPGRADE = msg("An earlier version of it may have been paid. Record what was paid, and let the rest go.")
+    COLLECTED = msg(
+        "An earlier version of it was paid by direct debit, card or cash. Let it go if it needs a transfer."
+    )
+
     invoice = models.OneToOneField(Invoice, models.PROTECT, verbose_name=_("Supplier invoice"), related_name="hold")
     reason = models.TextField(_("Reason"))
     held_by = models.CharField(_("Held by"), max_length=200)
@@ -191,3 +198,13 @@ class PaymentHold(models.Model):
 
     def __str__(self) -> str:
         return str(self.invoice)
+
+    @property
+    def own_reason(self) -> Message | None:
+        return next(
+            (each for each in (self.UPGRADE, self.AFTER_UPGRADE, self.COLLECTED) if each.id == self.reason), None
+        )
+
+    @property
+    def explanation(self) -> Message:
+        return self.own_reason or msg("Held by %(who)s: %(reason)s", who=self.held_by, reason=self.reason)

@@ -19,7 +19,7 @@ from ledger.finance.models import (
     PaymentRun,
     PaymentStatus,
 )
-from ledger.finance.payments import exclusions, items, sepa
+from ledger.finance.payments import exclusions, items, sepa, versions
 from ledger.finance.payments.payees import Payees
 from ledger.finance.posting import Leg
 from ledger.messages import Text, msg
@@ -90,17 +90,22 @@ def _check_sums(run: PaymentRun, payments: list[Payment], own: list[Allocation])
 
 
 def _check_invoices(own: list[Allocation]) -> None:
-    paid = {each.invoice_id: each for each in own if each.amount > 0}
+    # A transfer with no money and no credit note only carries a payment over to a correction, whatever bars that.
+    credited = {each.payment_id for each in own if each.amount < 0 and not each.invoice.is_reversed}
+    paying = {each.payment_id for each in own if each.payment and each.payment.amount} | credited
+    paid = {each.invoice_id: each for each in own if each.amount > 0 and each.payment_id in paying}
     found = items.of(each.invoice for each in paid.values())
     payees, overpaid = Payees(item.invoice for item in found), exclusions.overpaid()
+    reversed_ones = versions.Versions(None if overpaid else [])
     for item in found:
         invoice, payment = item.invoice, paid[item.invoice.pk].payment
-        if reason := exclusions.of(invoice):
+        if reason := exclusions.of(payees.owed_for(invoice)):
             raise _barred(invoice.number, reason)
         if payment is None or not payment.amount:
             continue
-        if earlier := next((each for each in overpaid if exclusions.must_offset(each, invoice)), None):
-            raise _barred(invoice.number, exclusions.paid_before(earlier))
+        earlier = reversed_ones.earlier(invoice)
+        if unrecovered := next((each for each in overpaid if exclusions.must_offset(each, invoice, earlier)), None):
+            raise _barred(invoice.number, exclusions.paid_before(unrecovered))
         if (payee := payees.of(invoice))[:2] != (payment.payee, payment.account):
             raise _barred(invoice.number, payee.fault or msg("This account was not approved with it."))
 

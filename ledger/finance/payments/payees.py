@@ -9,6 +9,7 @@ from uuid import UUID
 from ledger.db import stored
 from ledger.finance import identifiers
 from ledger.finance.models import Invoice, Supplier
+from ledger.finance.payments import sepa, versions
 from ledger.messages import Message, msg
 from ledger.models import Change
 
@@ -36,6 +37,8 @@ class Payees:
 
     def __init__(self, invoices: Iterable[Invoice]) -> None:
         invoices = list(invoices)
+        self._owed_for = versions.owed_for(invoices)
+        invoices += self._owed_for.values()
         self._postings: dict[int, tuple[int, datetime]] = {}
         for batch in stored.batches(str(invoice.pk) for invoice in invoices):
             changes = Change.objects.filter(address="finance.invoice", row_id__in=batch).order_by("-pk")
@@ -50,11 +53,16 @@ class Payees:
     def posted_at(self, invoice: Invoice) -> datetime | None:
         return self._postings[invoice.pk][1] if invoice.pk in self._postings else None
 
+    def owed_for(self, invoice: Invoice) -> Invoice:
+        """The invoice whose account and hold count for this one. For all but some reversed ones, that is itself."""
+        return self._owed_for.get(invoice, invoice)
+
     def of(self, invoice: Invoice) -> Payee:
         """An account that the invoice states or, if it states none, one that was on file when it was approved."""
+        invoice = self.owed_for(invoice)
         position = self._postings.get(invoice.pk, (0, None))[0]
-        before = next((each.before for each in self._edits[invoice.supplier_id] if each.pk > position), None)
-        then = before or vars(invoice.supplier)
+        since = [each.before or {} for each in self._edits[invoice.supplier_id] if each.pk > position]
+        then = since[0] if since else vars(invoice.supplier)
         name = invoice.payee or then.get("payee") or then["name"]
         known, now = _accounts(then), _accounts(vars(invoice.supplier))
         stated = identifiers.bank_accounts(invoice.bank_accounts)
@@ -64,10 +72,14 @@ class Payees:
             return Payee(name, fault=msg("No bank account was approved with this invoice."))
         if not (sound := [each for each in approved if not identifiers.is_faulty_iban(each)]):
             return Payee(name, fault=msg("The IBAN %(account)s fails its check.", account=approved[0]))
-        if not (kept := [each for each in sound if each in now or each not in known]):
+        taken_off = {each for record in since for each in _accounts(record)} - set(now)
+        if not (kept := [each for each in sound if each not in taken_off]):
             fault = msg("The account %(account)s has been taken off the supplier's record.", account=sound[0])
             return Payee(name, fault=fault)
-        return Payee(name, min(kept, key=lambda each: (each not in now, not identifiers.is_iban(each))))
+        kept.sort(
+            key=lambda each: (invoice.currency == "EUR" and not sepa.reaches(each), not identifiers.is_iban(each))
+        )
+        return Payee(name, next((each for each in kept if each in now), kept[0]))
 
     def changes(self, supplier: Supplier, since: datetime) -> list[AccountChange]:
         found = (

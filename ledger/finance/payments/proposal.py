@@ -2,18 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import date, datetime
-from decimal import Decimal
 from typing import NamedTuple
 
-from ledger.finance import currencies, duplicates, kinds
+from ledger.finance import currencies
 from ledger.finance.currencies import ZERO
-from ledger.finance.models import Allocation, Payment
-from ledger.finance.models.payments import REMITTANCE_LENGTH
-from ledger.finance.payments import exclusions, items, postings, sepa
+from ledger.finance.models import Invoice, Payment
+from ledger.finance.payments import exclusions, items, postings, sepa, transfers, versions
+from ledger.finance.payments.discounts import Discounts
 from ledger.finance.payments.items import Item
-from ledger.finance.payments.payees import Payee, Payees
+from ledger.finance.payments.payees import Payees
+from ledger.finance.payments.transfers import Part, Transfer
 from ledger.messages import Message, msg
 
 
@@ -33,12 +32,6 @@ class Terms(NamedTuple):
     doubted: Mapping[str, str] = {}
 
 
-class Part(NamedTuple):
-    item: Item
-    amount: Decimal
-    discount: Decimal
-
-
 class LeftOut(NamedTuple):
     """`is_fault` where a person has something to mend, or else the invoice will never be paid."""
 
@@ -47,29 +40,16 @@ class LeftOut(NamedTuple):
     is_fault: bool = False
 
 
-@dataclass
-class Transfer:
-    payee: Payee
-    parts: list[Part] = field(default_factory=list)
-
-    @property
-    def amount(self) -> Decimal:
-        return sum((part.amount for part in self.parts), ZERO)
-
-
 class Proposal:
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
         self.transfers: list[Transfer] = []
         self.left_out: list[LeftOut] = []
-        self._day = max(terms.pay_on, terms.today)
         found = [item for item in items.open_items() if item.open]
-        self.payees = Payees(item.invoice for item in found)
-        self._overpaid = [item for item in found if item.invoice.is_reversed and item.open < 0]
-        self._paid_once: dict[int, list[Allocation]] = defaultdict(list)
-        once = Allocation.objects.filter(invoice__is_reversed=True, entry__reversal=None, discount__gt=0)
-        for each in once.select_related("invoice", "entry"):
-            self._paid_once[each.invoice.supplier_id].append(each)
+        self.payees, reversed_ones = Payees(item.invoice for item in found), versions.Versions()
+        self._overpaid = {item.invoice for item in found if item.invoice.is_reversed and item.open < 0}
+        self._earlier = {item.invoice: reversed_ones.earlier(item.invoice) for item in found}
+        self._discounts = Discounts(found, max(terms.pay_on, terms.today), self._earlier)
         by_creditor: dict[tuple[int, str], list[Item]] = defaultdict(list)
         for item in found:
             by_creditor[item.invoice.supplier_id, item.invoice.currency].append(item)
@@ -87,84 +67,82 @@ class Proposal:
 
     def _gather(self, own: list[Item]) -> None:
         """One supplier's items in one currency."""
-        due, to_net = [], []
-        for item in own:
-            if left_out := self._exclusion(item):
-                self.left_out.append(left_out)
-            elif item.open > 0:
-                due.append(self._part(item, self._discount(item)))
-            else:
-                to_net.append(item)
+        barred = {item: left_out for item in own if (left_out := self._exclusion(item))}
+        debts = [Part.whole(item, self._discounts.of_debt(item)) for item in own if item.open > 0]
+        due, waiting = ([part for part in debts if (part.item in barred) == wanted] for wanted in (False, True))
+        barred |= self._with_discounted(own, waiting, barred)
+        paying = {part.item.invoice: (part.amount, part.discount) for part in due}
         # What was paid for a reversed invoice comes first, since no money may go out while that stands.
-        to_net.sort(key=lambda item: not item.invoice.is_reversed)
-        unused = [self._part(item, _credit_discount(item, due, self._day)) for item in to_net]
-        for transfer in self._bundled(due, room=len(_remittance(unused))):
-            while unused and (rest := transfer.amount):
-                credit = unused.pop(0)
-                if -credit.amount > rest:
-                    unused.insert(0, credit._replace(amount=credit.amount + rest))
-                    credit = Part(credit.item, -rest, ZERO)
-                transfer.parts.append(credit)
-            self.transfers.append(transfer)
+        to_net = sorted((e for e in own if e.open < 0 and e not in barred), key=lambda e: not e.invoice.is_reversed)
+        offsets = {item.invoice: Part.whole(item, self._discounts.of_credit(item, paying)) for item in to_net}
+        for part in waiting:
+            if self._carry_over(part, offsets):
+                del barred[part.item]
+        later = defaultdict(list)
+        for invoice in paying:
+            for each in self._earlier[invoice]:
+                later[each].append(invoice)
+        bundled = transfers.bundled(due, [*offsets.values()], self.payees.of)
+        unused = transfers.net(bundled, [*offsets.values()], lambda e: later[e.invoice] or self._discounts.credited(e))
+        self.transfers += bundled
         reason = msg("Too little is due to this supplier to set off all of this credit.")
-        self.left_out += [LeftOut(each.item, reason) for each in unused]
+        self.left_out += [*barred.values(), *(LeftOut(each.item, reason) for each in unused)]
 
-    def _exclusion(self, item: Item) -> LeftOut | None:
-        invoice, terms = item.invoice, self.terms
-        if other := terms.taken.get(invoice.reference):
+    def _with_discounted(
+        self, own: list[Item], waiting: list[Part], barred: Mapping[Item, LeftOut]
+    ) -> dict[Item, LeftOut]:
+        """The credit notes that wait for their invoice, whose payment settles whether they share a discount."""
+        on_offer, found = {part.item.invoice for part in waiting if part.discount}, {}
+        for item in (each for each in own if on_offer and each not in barred):
+            if invoice := next((each for each in self._discounts.credited(item) if each in on_offer), None):
+                reason = msg("It is set off when %(number)s is paid, since it lowers the discount.", number=invoice)
+                found[item] = LeftOut(item, reason)
+        return found
+
+    def _carry_over(self, debt: Part, offsets: dict[Invoice, Part]) -> bool:
+        """What was paid for an invoice goes to its correction, also to one that gets no money now. Is that settled?"""
+        invoice = debt.item.invoice
+        paid = [each for each in self._earlier[invoice] if each in self._overpaid and each in offsets]
+        if not paid or self._unavailable(debt.item):
+            return False
+        covered, rest = debt.cut(-sum((offsets[each].amount for each in paid), ZERO))
+        self.transfers.append(transfer := Transfer(self.payees.of(invoice), [covered]))
+        for each in paid:
+            if left := transfer.set_off(offsets[each]):
+                offsets[each] = left
+            else:
+                del offsets[each]
+        return rest is None
+
+    def _unavailable(self, item: Item) -> LeftOut | None:
+        """Why this run cannot settle it at all, not even without money."""
+        if other := self.terms.taken.get(item.invoice.reference):
             return LeftOut(item, msg("It is being paid in %(case)s.", case=other))
-        if other := terms.doubted.get(invoice.reference):
+        if other := self.terms.doubted.get(item.invoice.reference):
             return LeftOut(item, msg("It is being reversed or replaced in %(case)s.", case=other))
         if not item.is_valued:
             return LeftOut(item, msg("An admin must add the exchange rates that older entries still lack."), True)
-        if item in self._overpaid:
-            return None
-        if reason := exclusions.of(invoice):
+        return None
+
+    def _exclusion(self, item: Item) -> LeftOut | None:
+        invoice, terms = item.invoice, self.terms
+        if (unavailable := self._unavailable(item)) or invoice in self._overpaid:
+            return unavailable
+        if reason := exclusions.of(self.payees.owed_for(invoice)):
             return LeftOut(item, reason)
         if item.open < 0:
             return None
-        last_chance = invoice.discount_until if self._discount(item) else None
+        last_chance = invoice.discount_until if self._discounts.of_debt(item) else None
         if (day := min(item.due_date, last_chance or date.max)) > terms.due_by:
             return LeftOut(item, msg("It need not be paid before %(day)s.", day=day))
         if (posted := self.payees.posted_at(invoice)) and posted > terms.opened_at:
             return LeftOut(item, msg("It was posted after this run was opened."))
-        for each in self._overpaid:
-            is_set_off = (
-                exclusions.is_same_creditor(each.invoice, invoice) and each.invoice.reference not in terms.taken
-            )
-            if not is_set_off and exclusions.must_offset(each.invoice, invoice):
-                return LeftOut(item, exclusions.paid_before(each.invoice), True)
+        for each in sorted(self._overpaid, key=lambda each: each.pk):
+            is_set_off = exclusions.is_same_creditor(each, invoice) and each.reference not in terms.taken
+            if not is_set_off and exclusions.must_offset(each, invoice, self._earlier[invoice]):
+                return LeftOut(item, exclusions.paid_before(each), True)
         fault = self.payees.of(invoice).fault
         return LeftOut(item, fault, True) if fault else None
-
-    def _discount(self, item: Item) -> Decimal:
-        """A corrected invoice counts as paid on the day that its original was."""
-        replaced = kinds.split(item.invoice.replaces)
-        earlier = (
-            each.entry.posting_date
-            for each in self._paid_once[item.invoice.supplier_id]
-            if each.invoice.reference in replaced or exclusions.is_same_debt(each.invoice, item.invoice)
-        )
-        return item.discount_on(min([self._day, *earlier]))
-
-    def _part(self, item: Item, discount: Decimal) -> Part:
-        """A discount that would leave nothing to pay or set off is none."""
-        discount = discount if (item.open - discount) * item.open > 0 else ZERO
-        return Part(item, item.open - discount, discount)
-
-    def _bundled(self, due: list[Part], room: int) -> list[Transfer]:
-        """Invoices share a transfer while their numbers fit its text. One with a payment reference goes alone."""
-        latest: dict[Payee, Transfer] = {}
-        transfers, most = [], REMITTANCE_LENGTH - min(room and room + 2, REMITTANCE_LENGTH // 2)
-        for part in due:
-            payee, is_alone = self.payees.of(part.item.invoice), _text(part.item) != part.item.invoice.number
-            transfer = None if is_alone else latest.get(payee)
-            if transfer is None or len(_remittance([*transfer.parts, part])) > most:
-                transfers.append(transfer := Transfer(payee))
-                if not is_alone:
-                    latest[payee] = transfer
-            transfer.parts.append(part)
-        return transfers
 
     def _write(self, rows: postings.Postings, reference: str, transfer: Transfer) -> None:
         """All of a transfer is in transit at one rate, that of its largest invoice."""
@@ -188,23 +166,5 @@ class Proposal:
             currency=currency,
             amount=so_far,
             base_amount=worth,
-            remittance=_remittance(transfer.parts)[:REMITTANCE_LENGTH],
+            remittance=transfer.remittance,
         )
-
-
-def _credit_discount(credit: Item, due: list[Part], day: date) -> Decimal:
-    """No discount is earned on what was credited, so a credit note for a discounted invoice gives back its share."""
-    if not credit.invoice.is_reversed:
-        named = set(map(duplicates.number_key, kinds.split(credit.invoice.preceding_numbers)))
-        for part in due if named else ():
-            if duplicates.number_key(part.item.invoice.number) in named:
-                return currencies.rounded(credit.open * part.discount / part.item.open, credit.invoice.currency)
-    return credit.discount_on(day)
-
-
-def _text(item: Item) -> str:
-    return item.invoice.payment_reference or item.invoice.number
-
-
-def _remittance(parts: list[Part]) -> str:
-    return ", ".join(_text(part.item) if part.amount > 0 else f"./. {part.item.invoice.number}" for part in parts)

@@ -31,6 +31,11 @@ def carries(ours: str, theirs: str, currency: str, amount: Decimal) -> bool:
     return currency == "EUR" and amount <= _MOST and reaches(ours) and reaches(theirs)
 
 
+def length(text: str) -> int:
+    """The most that it can take in the file, where 庄 becomes `Zhuang `."""
+    return sum(1 if each.isascii() else 7 for each in text)
+
+
 def write(run: PaymentRun, company: str, payments: Sequence[Payment], day: date) -> str:
     """One batch, whose ids are the run's reference, so that a bank can refuse a second upload."""
     from lxml import etree  # It takes 4 MB, and most processes never write a file.
@@ -47,7 +52,7 @@ def write(run: PaymentRun, company: str, payments: Sequence[Payment], day: date)
     for element in root.iter("{*}CreDtTm"):
         element.text = timezone.localtime().isoformat(timespec="seconds")
     for element in root.iter("{*}Nm", "{*}Ustrd"):
-        element.text = _NOT_LATIN.sub(" ", (element.text or "").replace("&", "+")).strip() or "-"
+        element.text = " ".join(_NOT_LATIN.sub(" ", (element.text or "").replace("&", "+")).split()) or "-"
     for element in root.iterfind(".//{*}DbtrAgt/{*}FinInstnId"):
         _add(element, "Othr", "Id").text = "NOTPROVIDED"
     for element in root.iterfind(".//{*}RmtInf"):
@@ -63,7 +68,8 @@ def _structure(remittance: "_Element") -> None:
     """A creditor reference of ISO 11649 has an element of its own, which the payee's books read."""
     from stdnum import iso11649
 
-    if iso11649.is_valid(text := remittance[0].text or ""):
+    # The check skips commas, and so would pass one list of numbers in 97.
+    if "," not in (text := remittance[0].text or "") and iso11649.is_valid(text):
         remittance.clear()
         reference = _add(remittance, "Strd", "CdtrRefInf")
         _add(reference, "Tp", "CdOrPrtry", "Cd").text = "SCOR"

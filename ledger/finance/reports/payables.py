@@ -40,7 +40,7 @@ _OF_INVOICE = {
     "supplier": "supplier__code",
     "supplier_name": "supplier__name",
     "is_held": "hold__active",
-    **{name: name for name in ("number", "issue_date", "due_date", "is_direct_debit", "currency")},
+    **{name: name for name in ("number", "issue_date", "due_date", "is_direct_debit", "is_reversed", "currency")},
 }
 
 
@@ -104,7 +104,6 @@ class Payables:
         derived = {
             "open": None if row["unconverted"] else row["open"],
             "days_overdue": self._days_overdue(row),
-            "is_held": bool(row["is_held"]),
             "age": self._age(row),
         }
         return OpenItem(**{name: (derived if name in derived else row)[name] for name in OpenItem._fields})
@@ -148,4 +147,8 @@ def described(amounts: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
     amounts = [row for row in amounts if row["invoice_id"]]
     invoices = documents.described((row["invoice_id"] for row in amounts), **_OF_INVOICE)
     rows = (row | invoices[row["invoice_id"]] for row in amounts)
-    return [row | {"due_date": row["due_date"] or row["issue_date"]} for row in rows]
+    return [
+        row
+        | {"due_date": row["due_date"] or row["issue_date"], "is_held": bool(row["is_held"]) and not row["is_reversed"]}
+        for row in rows
+    ]

@@ -20,6 +20,7 @@ from tests.ledger.finance import books, entries
 
 OURS, THEIRS, OTHER = "DE89370400440532013000", "DE02120300000000202051", "AT611904300234573201"
 DAY = date(2026, 3, 10)
+DISCOUNT = {"discount_percent": "2", "discount_until": "2026-03-12", "due_date": "2026-04-30"}
 
 
 def set_up():
@@ -40,6 +41,10 @@ def propose(reference="PAY-1", day=DAY, **terms):
     return Proposal(Terms(reference, **stated))
 
 
+def left_out(**terms):
+    return {each.item.invoice.reference: str(each.reason) for each in propose("PAY-9", **terms).left_out}
+
+
 def run(reference="PAY-1", **terms):
     """The amounts of its transfers."""
     release(propose(reference, **terms).rows())
@@ -58,9 +63,9 @@ def release(postings):
     books.release(draft(postings))
 
 
-def cancelling(reference="PAY-1-1", state="cancelled"):
+def cancelling(reference="PAY-1-1", state="cancelled", reason="Refused"):
     rows = Postings(f"{reference}-{state}")
-    rows.undo(Payment.objects.get(reference=reference), state, DAY, "Refused")
+    rows.undo(Payment.objects.get(reference=reference), state, DAY, reason)
     return rows
 
 

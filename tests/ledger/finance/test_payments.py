@@ -14,18 +14,12 @@ from ledger.finance.payments import holds, sepa
 from ledger.finance.payments.postings import Postings
 from ledger.finance.reports import journal, vat
 from tests.ledger.finance import books, entries, paying
-from tests.ledger.finance.paying import DAY, OTHER, THEIRS, balances, invoice, owed, propose, run
-
-DISCOUNT = {"discount_percent": "2", "discount_until": "2026-03-12", "due_date": "2026-04-30"}
+from tests.ledger.finance.paying import DAY, DISCOUNT, OTHER, THEIRS, balances, invoice, left_out, owed, propose, run
 
 
 @pytest.fixture(autouse=True)
 def _company(_books):
     paying.set_up()
-
-
-def left_out(**terms):
-    return {each.item.invoice.reference: str(each.reason) for each in propose("PAY-9", **terms).left_out}
 
 
 def test_invoices_less_a_credit_note_go_into_transit_once():
@@ -34,7 +28,7 @@ def test_invoices_less_a_credit_note_go_into_transit_once():
     invoice("C", is_credit_note=True, due_date="2026-12-01")
     assert run() == ["1666.00"]
     assert (owed(), balances()["1090"], run("PAY-2")) == ({}, "-1666.00", [])
-    assert Payment.objects.values_list("remittance", "account", "method").get() == ("A, B, ./. C", THEIRS, "sepa")
+    assert Payment.objects.values_list("remittance", "account", "method").get() == ("A, B, less C", THEIRS, "sepa")
     paid = [row for row in journal.rows(journal.lines(supplier="S1")) if row.account == "1090"]
     assert [row.invoice_number for row in paid] == ["A", "B", "C"]
 
@@ -69,6 +63,46 @@ def test_no_discount_is_taken_on_what_was_credited():
     invoice("A", "1000", "190", **DISCOUNT)
     invoice("C", is_credit_note=True, preceding_numbers="A")
     assert (run(due_by=date.max), owed(), balances()["5900"]) == (["1049.58"], {}, "-18.00")
+
+
+def test_a_later_credit_note_gives_back_its_share_of_a_discount_that_was_taken():
+    invoice("R-10", "1000", "190", **DISCOUNT)
+    assert run(due_by=date.max) == ["1166.20"]
+    invoice("B", "500", "95")
+    invoice("C", is_credit_note=True, preceding_numbers="r 10")
+    invoice("D", "10", "1.90", is_credit_note=True, preceding_numbers="R-100")
+    assert (run("PAY-2", day=date(2026, 5, 1)), owed(), balances()["5900"]) == (["466.48"], {}, "-18.00")
+
+
+def test_a_credit_note_waits_for_an_invoice_whose_discount_it_lowers():
+    invoice("A", "1000", "190", **DISCOUNT)
+    invoice("B", "500", "95")
+    invoice("C", is_credit_note=True, preceding_numbers="A")
+    assert (left_out()["C"], run()) == ("It is set off when A is paid, since it lowers the discount.", ["595.00"])
+    assert run("PAY-2", due_by=date.max) == ["1049.58"]
+
+
+def test_a_credit_beyond_its_invoice_gives_back_the_whole_discount_and_no_more():
+    invoice("A", "1000", "190", **DISCOUNT)
+    invoice("C", "2000", "380", is_credit_note=True, preceding_numbers="A")
+    assert run(due_by=date.max) == ["0.00"]
+    invoice("B", "3000", "570")
+    assert (run("PAY-2"), owed(), balances().get("5900")) == (["2380.00"], {}, None)
+
+
+def test_a_credit_goes_to_its_own_invoice_and_else_spares_a_payment_reference():
+    invoice("A", "1000", "190", payment_reference="RF18539007547034")
+    invoice("B", "500", "95")
+    invoice("F", "200", "38", payee="A Factor", bank_accounts=OTHER)
+    invoice("C", is_credit_note=True, preceding_numbers="F")
+    invoice("D", "10", "1.90", is_credit_note=True)
+    assert run() == ["1190.00", "583.10", "119.00"]
+
+
+def test_only_the_rest_of_a_prepaid_invoice_is_paid_and_discounted():
+    invoice("A", "1000", "190", prepaid="595", **DISCOUNT)
+    invoice("B", prepaid="119")
+    assert (run(due_by=date.max), owed(), vat.report().input_vat) == (["583.10"], {}, Decimal("207.10"))
 
 
 @pytest.mark.parametrize(
@@ -133,6 +167,41 @@ def test_only_an_account_that_was_approved_with_the_invoice_is_paid():
     assert "taken off the supplier's record" in left_out()["A"]
     changes = propose().payees.changes(Supplier.objects.get(), timezone.now() - timedelta(days=1))
     assert (changes[-1].by, changes[-1].after) == ("admin", [OTHER])
+
+
+@pytest.mark.parametrize(
+    ("stated", "on_file", "paid"),
+    [
+        (f"CH9300762011623852957, {THEIRS}", "", THEIRS),
+        (f"DE00120300000000202051; 12345678; {OTHER}", "", OTHER),
+        (f"{THEIRS}, {OTHER}", OTHER, OTHER),
+        (OTHER, THEIRS, OTHER),
+        ("", f"CH9300762011623852957\uff0cde\uff10\uff12 {THEIRS[4:]}", THEIRS),
+    ],
+)
+def test_of_several_accounts_one_on_file_comes_first_and_then_one_that_sepa_reaches(stated, on_file, paid):
+    paying.change_supplier(bank_accounts=on_file)
+    invoice("A", bank_accounts=stated)
+    run()
+    assert Payment.objects.values_list("account", "method").get() == (paid, "sepa")
+
+
+def test_an_account_is_not_paid_that_came_on_file_after_the_approval_or_was_taken_off_since():
+    invoice("A", bank_accounts="")
+    invoice("B", bank_accounts=OTHER)
+    paying.change_supplier(bank_accounts=OTHER)
+    paying.change_supplier(bank_accounts=THEIRS)
+    assert ("No bank account" in left_out()["A"], "taken off" in left_out()["B"], run()) == (True, True, [])
+
+
+def test_no_number_is_cut_short_by_its_latin_spelling_or_by_many_credits():
+    for each in range(6):
+        invoice(f"A{each}", number=f"庄庄庄庄-{each}7")
+        invoice(f"C{each}", "1", "0.19", number=f"{'G' * 30}-{each}7", is_credit_note=True)
+    run()
+    texts = [each.text for each in etree.fromstring(PaymentFile.objects.get().content.encode()).iter("{*}Ustrd")]
+    assert all(each.endswith(("7", "...")) for text in texts for each in text.split(", "))
+    assert " ".join(texts).count("Zhuang") == 24
 
 
 def test_each_account_and_each_payment_reference_has_its_own_transfer_and_no_number_is_cut_off():

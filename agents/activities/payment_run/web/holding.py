@@ -17,10 +17,6 @@ def require(user: User) -> None:
         raise ForbiddenError(msg("Only those who prepare or approve payment runs may hold an invoice or let it go."))
 
 
-def is_held(invoice: Invoice) -> bool:
-    return hasattr(invoice, "hold") and invoice.hold.active
-
-
 def change(invoice: Invoice, user: User, *, is_held: bool, reason: str) -> None:
     if is_held:
         holds.hold(invoice, reason, user.username)

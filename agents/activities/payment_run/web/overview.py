@@ -8,10 +8,12 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.urls import reverse
+from django.utils import timezone
 from pydantic import Field
 
-from agents.activities.payment_run import runs
-from agents.activities.payment_run.web import downloads, holding
+from agents.activities.payment_run import omissions, runs
+from agents.activities.payment_run.omissions import LeftOut
+from agents.activities.payment_run.web import downloads
 from agents.activities.supplier_invoice.web import entry_cases, finance_access
 from approvals.activities.extensions import Link, Summary
 from approvals.cases import access
@@ -22,7 +24,7 @@ from ledger.db import stored
 from ledger.finance import checks, identifiers
 from ledger.finance.currencies import ZERO
 from ledger.finance.models import Allocation, Invoice, Payment, PaymentRun, Supplier
-from ledger.finance.payments import postings
+from ledger.finance.payments import holds, postings, returns
 from ledger.finance.payments.payees import Payees
 from ledger.messages import Text
 from ledger.refusals import RefusalError
@@ -34,6 +36,7 @@ class Settled(Shape):
     invoice: str
     number: str
     due_date: date
+    is_reversed: bool
     amount: Decimal = Field(description="Negative for a credit.")
     discount: Decimal
 
@@ -59,6 +62,7 @@ class Transfer(Shape):
     amount: Decimal
     remittance: str
     settles: list[Settled]
+    returned: Text | None = Field(description="While the run is open, if the last transfer to the account came back.")
     account_changes: list[AccountChange] = Field(description="From 90 days before the case was opened.")
 
 
@@ -70,25 +74,18 @@ class Total(Shape):
     discount: Decimal
 
 
-class LeftOut(Shape):
-    invoice: str
-    number: str
-    supplier_name: str
-    currency: str
-    open: Decimal
-    reason: Text
-    is_fault: bool = Field(description="It is due, and no run will pay it until something is mended.")
-
-
 class Overview(Shape):
     """A cancellation lists the transfers that it cancels."""
 
     account: str = ""
-    pay_on: date | None = None
+    pay_on: date | None = Field(default=None, description="The day that the bank is asked for.")
     due_by: date | None = None
     transfers: list[Transfer] = []
     totals: list[Total] = []
-    left_out: list[LeftOut] = Field(default=[], description="As things stand, and only while the case is open.")
+    left_out: list[LeftOut] = Field(
+        default=[], description="As things stand or, once it is released, the first 1,000 as they stood then."
+    )
+    left_out_count: int = 0
     problem: Text | None = None
 
 
@@ -107,6 +104,10 @@ def of(case: Case) -> Overview:
         payments = [each for each in payments if each["reference"] in cancelled]
     transfers = _transfers(case, payments, parts, states)
     head = {name: heads[0][name] for name in ("account", "pay_on", "due_by")} if heads else {}
+    if head and not case.corrects_id:
+        # If the day has passed by the last approval, the file asks for the day of that.
+        approved = timezone.localdate(case.draft.release.at if case.released else None)
+        head["pay_on"] = max(date.fromisoformat(head["pay_on"]), approved)
     return Overview(**(_outlook(case) | head), transfers=transfers, totals=_totals(transfers))
 
 
@@ -121,16 +122,17 @@ def summary(case: Case, user: User) -> Summary | None:
 
     def row(item: Settled | LeftOut) -> tuple[Settled | LeftOut, Link | None, str]:
         invoice = ids[item.invoice]
-        hold = reverse("hold_invoice", args=[invoice.pk]) if may_hold and not invoice.is_reversed else ""
+        is_owed = not invoice.is_reversed or (item.open if isinstance(item, LeftOut) else item.amount) > 0
+        hold = reverse("hold_invoice", args=[invoice.pk]) if may_hold and is_owed else ""
         return item, links.get(item.invoice), hold and f"{hold}?case={case.pk}"
 
     values = {
         "run": run,
         "is_cancellation": case.corrects_id is not None,
         "transfers": [(each, [*map(row, each.settles)]) for each in run.transfers],
-        "left_out": [(*row(each), holding.is_held(ids[each.invoice])) for each in left_out],
-        "has_held": may_hold and any(map(holding.is_held, ids.values())),
-        "more_left_out": len(run.left_out) - len(left_out),
+        "left_out": [(*row(each), holds.of(ids[each.invoice])) for each in left_out],
+        "has_held": may_hold and any(map(holds.of, ids.values())),
+        "more_left_out": run.left_out_count - len(left_out),
         "downloads": downloads.links(case, user),
     }
     return Summary("payment_run/summary.html", values)
@@ -153,7 +155,9 @@ def _records(case: Case) -> Summary | None:
 
 
 def _outlook(case: Case) -> Values:
-    """What an open case leaves out, and what keeps it from going on."""
+    """What a case leaves out, and what keeps it from going on."""
+    if case.released:
+        return dict(zip(("left_out", "left_out_count"), omissions.at_release(case), strict=True))
     if case.finished or runs.only_records(case):
         return {}
     try:
@@ -165,21 +169,8 @@ def _outlook(case: Case) -> Values:
         proposal.rows()
     except RefusalError as refusal:
         return {"problem": refusal.message}
-    left_out = [
-        LeftOut(
-            invoice=item.invoice.reference,
-            number=item.invoice.number,
-            supplier_name=item.invoice.supplier.name,
-            currency=item.invoice.currency,
-            open=item.open,
-            reason=reason,
-            is_fault=is_fault,
-        )
-        for item, reason, is_fault in sorted(
-            proposal.left_out, key=lambda each: (not each.is_fault, each.item.due_date)
-        )
-    ]
-    return {"left_out": left_out, "pay_on": proposal.terms.pay_on, "due_by": proposal.terms.due_by}
+    left_out, terms = omissions.of(proposal), proposal.terms
+    return {"left_out": left_out, "left_out_count": len(left_out), "pay_on": terms.pay_on, "due_by": terms.due_by}
 
 
 def _invoices(references: Iterable[str]) -> dict[str, Invoice]:
@@ -191,17 +182,21 @@ def _transfers(case: Case, payments: list[Values], parts: list[Values], states: 
     invoices = _invoices(each["invoice"] for each in parts)
     suppliers = {each.supplier.code: each.supplier for each in invoices.values()}
     payees, settled = Payees(invoices.values()), defaultdict(list)
+    returned = {} if states else returns.warnings(each["account"] for each in payments if Decimal(each["amount"]))
     for part in parts:
         invoice = invoices[part["invoice"]]
         amounts = {name: part[name] for name in ("invoice", "amount", "discount")}
         due_date = invoice.due_date or invoice.issue_date
-        settled[part["payment"]].append(Settled(number=invoice.number, due_date=due_date, **amounts))
+        settled[part["payment"]].append(
+            Settled(number=invoice.number, due_date=due_date, is_reversed=invoice.is_reversed, **amounts)
+        )
     return [
         Transfer(
             **{name: each[name] for name in Transfer.model_fields if name in each},
             supplier_name=supplier.name,
             is_on_file=each["account"] in identifiers.bank_accounts(supplier.bank_accounts),
             state=states.get(each["reference"]),
+            returned=returned.get(each["account"]),
             settles=settled[each["reference"]],
             account_changes=_account_changes(case, payees, supplier),
         )

@@ -1,3 +1,4 @@
+from decimal import Decimal
 from uuid import UUID
 
 from django import forms
@@ -17,7 +18,8 @@ from approvals.cases import access
 from approvals.models import Case
 from approvals.services import new_cases
 from approvals.web.visitors import user_of
-from ledger.finance.models import Invoice, Payment
+from ledger.finance.models import Invoice, Payment, PaymentStatus
+from ledger.finance.payments import holds, returns
 from ledger.finance.reports import payments as report
 from ledger.finance.reports import sums
 from ledger.finance.reports.payables import Payables
@@ -48,9 +50,13 @@ def payments(request: HttpRequest) -> HttpResponse:
     page = Paginator(report.payments(**chosen), _PAGE).get_page(request.GET.get("page"))
     cases = access.visible(user).filter(number__in={each.run.reference for each in page})
     ids = dict(cases.values_list("number", "pk"))
+    ends = PaymentStatus.objects.filter(payment__in=[each.pk for each in page], state__in=Payment.ENDED)
+    reasons = {each.payment_id: returns.why(each) for each in ends}
     context = {
         "page": page,
-        "rows": [(each, Payment.State(each.state).label, ids.get(each.run.reference)) for each in page],
+        "rows": [
+            (each, Payment.State(each.state).label, ids.get(each.run.reference), reasons.get(each.pk)) for each in page
+        ],
         "chosen": chosen,
         "states": Payment.State.choices,
         "in_transit": report.in_transit(chosen.get("supplier", "")),
@@ -72,7 +78,7 @@ def hold(request: HttpRequest, invoice_id: int) -> HttpResponse:
         said = gettext("Invoice %(number)s can be paid again.") if lets_go else gettext("Invoice %(number)s is held.")
         messages.success(request, said % {"number": invoice.number})
         return redirect(back)
-    context = {"invoice": invoice, "is_held": holding.is_held(invoice), "form": form, "back": back}
+    context = {"invoice": invoice, "hold": holds.of(invoice), "form": form, "back": back}
     return render(request, "payment_run/hold.html", context, status=400 if form.errors else 200)
 
 
@@ -85,19 +91,20 @@ def held(request: HttpRequest) -> HttpResponse:
         request.GET.get("page")
     )
     invoices = Invoice.objects.select_related("hold").in_bulk([row["invoice_id"] for row in page])
+    rows = [(row, invoices[row["invoice_id"]]) for row in page]
     if request.method == "POST":
         ticked = set(request.POST.getlist("invoice"))
-        chosen = [each for each in invoices.values() if "all" in request.POST or each.reference in ticked]
+        chosen = [(row, each) for row, each in rows if "all" in request.POST or each.reference in ticked]
         if not chosen:
             raise RefusalError(msg("Tick at least one invoice."), code="invalid")
         if "paid" in request.POST:
-            given = {"paid_elsewhere": [each.reference for each in chosen]}
-            return redirect("case", new_cases.open_case(user, runs.ACTIVITY, given=given).pk)
-        holding.let_go_all(chosen, user)
+            paid = [_as_paid(each, row["stated_open"], request.POST.get(f"paid_{each.pk}", "")) for row, each in chosen]
+            return redirect("case", new_cases.open_case(user, runs.ACTIVITY, given={"paid_elsewhere": paid}).pk)
+        holding.let_go_all([each for _, each in chosen], user)
         messages.success(request, gettext("Invoices that can be paid again: %(count)s.") % {"count": len(chosen)})
         return redirect("held_invoices")
-    rows = [(row, invoices[row["invoice_id"]].hold) for row in page]
-    return render(request, "payment_run/held.html", {"page": page, "rows": rows})
+    shown = [(row, each.hold, f"{abs(holds.likely_paid(each, row['stated_open'])):f}") for row, each in rows]
+    return render(request, "payment_run/held.html", {"page": page, "rows": shown})
 
 
 @require_safe
@@ -108,6 +115,11 @@ def payment_file(request: HttpRequest, case_id: UUID) -> HttpResponseBase:
 @require_safe
 def by_hand(request: HttpRequest, case_id: UUID) -> HttpResponseBase:
     return downloads.by_hand(_case(request, case_id), user_of(request), labelled=True)
+
+
+def _as_paid(invoice: Invoice, still_open: Decimal, stated: str) -> str:
+    amount = runs.amount_paid(invoice, still_open, stated.strip())
+    return invoice.reference if amount == still_open else f"{invoice.reference}={abs(amount):f}"
 
 
 def _case(request: HttpRequest, case_id: UUID) -> Case:

@@ -1,6 +1,7 @@
 """A payment run from its opening to the bank's file, and its cancellation."""
 
 import io
+import re
 from datetime import timedelta
 
 import pytest
@@ -11,17 +12,18 @@ from django.utils import timezone
 from openpyxl import load_workbook
 
 from agents import testing
+from agents.activities.payment_run.web import overview
 from agents.testing import CaseDriver
 from approvals.accounts.models import FactorPolicy, Scope, Token
 from approvals.accounts.second_factor import FactorRequiredError
 from approvals.cases import access
 from approvals.models import Case
 from approvals.services import case_controls
-from ledger.finance.models import Account, Invoice, Payment
+from ledger.finance.models import Account, Invoice, Payment, PaymentHold
 from ledger.finance.payments import holds
 from ledger.refusals import StaleError
 from tests.agents.activities.supplier_invoice.payables import basis, flags, recommended, signed_in
-from tests.ledger.finance import paying
+from tests.ledger.finance import entries, paying
 from tests.ledger.finance.paying import OTHER, invoice, owed
 
 
@@ -64,12 +66,47 @@ def test_two_others_approve_and_only_then_there_is_a_file_which_never_changes(of
     assert "Download the SEPA file" in page(office.clerk, run)
 
 
-def test_a_second_run_leaves_out_what_the_first_has_and_takes_it_if_that_stops(office):
+def test_a_second_run_leaves_out_what_the_first_has_and_asks_before_it_takes_that(office):
     first, second = open_run(office), open_run(office)
     assert (second.card.topic, recommended(second)) == ("nothing", ["stop"])
     assert f"It is being paid in {first.case.number}" in page(office.clerk, second)
     case_controls.terminate(first.case.pk, office.clerk, "Opened by mistake")
-    assert (amounts(second.run()), second.card.kind) == (["119.00"], "acceptance")
+    assert (amounts(second.run()), second.card.topic) == ([], "resume")
+    third = open_run(office)
+    assert (amounts(third), second.run().card.topic) == (["119.00"], "nothing")
+    case_controls.terminate(third.case.pk, office.clerk, "Opened by mistake")
+    second.run().answer(office.clerk)
+    assert (amounts(second), second.card.kind) == (["119.00"], "acceptance")
+
+
+def test_an_approved_run_keeps_what_it_left_out(office):
+    invoice("B", "500", "95")
+    holds.hold(held := Invoice.objects.get(reference="B"), "Damaged", "clerk")
+    run = open_run(office).answer(office.approver)
+    invoice("C")
+    run.run().answer(office.second)
+    holds.let_go(held, "clerk")
+    office.accept(open_run(office))
+    assert [(each.number, each.open, str(each.reason)) for each in overview.of(run.case).left_out] == [
+        ("B", 595, "Held by clerk: Damaged"),
+        ("C", 119, "It was posted after this run was opened."),
+    ]
+    shown = page(office.approver, run)
+    assert ("Held by clerk: Damaged" in shown, "Let it go" in shown) == (True, False)
+
+
+def test_what_was_paid_before_the_upgrade_is_recorded_for_a_correction_and_the_rest_is_paid(office):
+    PaymentHold.objects.create(invoice=Invoice.objects.get(), reason=PaymentHold.UPGRADE.id, held_by="upgrade")
+    entries.reverse("A")
+    invoice("B", "150", "28.50", replaces="A", type_code="384")
+    client, url = signed_in(office.clerk), reverse("held_invoices")
+    [(field, offered)] = re.findall(r'name="(paid_\d+)" value="(.*?)"', client.get(url).text)
+    for wrong in ("178.51", "0", "1.005", "much"):
+        assert "up to" in client.post(url, {"all": "", "paid": "", field: wrong}, follow=True).text
+    client.post(url, {"all": "", "paid": "", field: offered})
+    office.accept(CaseDriver(Case.objects.get()).run())
+    client.post(url, {"all": ""})
+    assert amounts(open_run(office)) == ["59.50"]
 
 
 def test_holding_an_invoice_takes_it_out_of_the_run_and_voids_its_approvals(office):
@@ -123,6 +160,7 @@ def test_approvals_last_overnight_unless_a_discount_has_run_out(office):
         office.accept(run.run())
         assert amounts(run) == ["238.00"]
         assert f"<Dt>{today + timedelta(2)}</Dt>".encode() in download(office.clerk, run)
+    assert overview.of(run.case).pay_on == today + timedelta(2)
 
 
 def test_approvers_hear_of_changed_and_unknown_accounts_and_of_what_goes_by_hand(office):
@@ -165,6 +203,28 @@ def test_a_refused_run_is_cancelled_by_two_people_and_its_invoices_are_due_again
     office.accept(office.correct(run).answer(office.clerk, values={"reason": "Refused"}))
     assert (owed(), office.correct(run).card.topic) == ({"A": "119.00", "B": "595.00"}, "too_late")
     assert signed_in(office.clerk).get(reverse("payments"), {"state": "cancelled"}).text.count("finance-reversed") == 2
+
+
+@pytest.mark.parametrize(("option", "due"), [("file", ["A"]), ("all", ["A", "U"])])
+def test_what_is_paid_by_hand_is_cancelled_only_if_someone_says_so(office, option, due):
+    invoice("U", currency="USD", rate="0.9")
+    cancellation = office.correct(office.accept(open_run(office))).answer(office.clerk, values={"reason": "Refused"})
+    assert recommended(cancellation) == ["file"]
+    office.accept(cancellation.answer(office.clerk, option=option))
+    assert [*owed()] == due
+
+
+def test_approvers_hear_that_the_last_transfer_to_an_account_came_back(office):
+    paying.run()
+    paying.release(paying.booking())
+    paying.release(paying.cancelling(state="returned", reason="AC04"))
+    run = open_run(office)
+    assert [each.rpartition(". ")[2] for each in flags(run)] == ["Example Supplies"]
+    for shown in (page(office.approver, run), signed_in(office.clerk).get(reverse("payments")).text):
+        assert "The account is closed. (AC04)" in shown
+    paying.release(paying.booking(office.accept(run).released("finance.payment")[0]["reference"]))
+    invoice("B")
+    assert flags(open_run(office)) == []
 
 
 def test_a_cancellation_falls_once_the_bank_has_booked_the_transfer(office):

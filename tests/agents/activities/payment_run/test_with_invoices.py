@@ -34,7 +34,7 @@ def test_a_correction_of_a_paid_invoice_warns_and_only_the_difference_is_paid(of
     assert "The payment stands, and the next run sets it off. R-1" in " ".join(flags(correction))
     office.accept(correction)
     [payment] = office.accept(CaseDriver.open(office.clerk, "payment_run")).released("finance.payment")
-    assert (payment["amount"], payment["remittance"], paying.owed()) == ("59.50", "R-2, ./. R-1", {})
+    assert (payment["amount"], payment["remittance"], paying.owed()) == ("59.50", "R-2, less R-1", {})
 
 
 def test_an_invoice_leaves_the_run_while_it_is_being_reversed(office):

@@ -7,6 +7,7 @@ For a longer run, set BOOKS_SEEDS to the number of sequences.
 
 import os
 from contextlib import suppress
+from decimal import Decimal
 from functools import partial
 from itertools import count
 from random import Random
@@ -64,6 +65,7 @@ def assert_reconciled():
     assert sum(by_role.values()) == 0
     assert sum(row["open"] for row in owed.items()) == -by_role.get("payables", 0)
     assert [each.difference for each in owed.accounts() if each.difference] == []
+    assert owed.balance().open == -Decimal(paying.balances().get("2000", 0))
     assert payments.in_transit() == -by_role.get("in_transit", 0)
 
 
@@ -89,7 +91,12 @@ def test_the_books_come_out_right(office, seed):
         if money.random() < 0.4:
             move_money(money, next(numbers))
         assert_reconciled()
+    paying.run("RUN-ALL")
+    for _ in range(3):
+        move_money(money, next(numbers))
+        assert_reconciled()
     paying.run("RUN-LAST")
+    assert Payment.objects.exists()
     assert_reconciled()
     by_role = balances()
     # What is left open is a credit, where a paid invoice was lowered afterwards.
