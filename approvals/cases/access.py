@@ -53,6 +53,11 @@ def files(user: User, case: Case) -> QuerySet[Document]:
     return (own.filter(pk=shown[-1]) if shown else own.filter(made_by_tool=True)).exclude(sha256__in=elsewhere)
 
 
+def listed_files(user: User, case: Case) -> QuerySet[Document]:
+    """A file that has a case of its own is shown there, so that nobody takes it for this case's."""
+    return files(user, case).exclude(sha256__in=Document.objects.filter(case__split_from=case).values("sha256"))
+
+
 def activities(user: User) -> list[Activity]:
     """The newest version of each. Like a person's teams, they are read once for each request."""
     if "_activities" not in vars(user):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from django.contrib.auth.models import User
 
+from approvals import feel
 from approvals.activities import visibility
 from approvals.activities.manifest import Flag
 from approvals.cards.bodies import AcceptanceBody, EditableField, Fact, Option, Policy
@@ -150,6 +151,14 @@ def raised_flags(work: Casework, flags: Iterable[Flag]) -> Iterator[Text]:
             yield row_names.sentences([label, "; ".join(map(str, listed))])
         else:
             yield label
+
+
+def unseen_flags(work: Casework) -> list[Text]:
+    """Those that hold now, and are not on the card."""
+    # A twin that came later has been told of this case, and must not keep voiding its card.
+    flags = (each for each in work.manifest.flags.values() if "twins" not in feel.compile(each.when).names)
+    shown = current(work).shown.flags
+    return [each for each in raised_flags(work, flags) if each not in shown]
 
 
 def _adopt(work: Casework, policy: Policy) -> list[str]:

@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 
 from django.contrib.auth.models import User
 
-from approvals import feel
 from approvals.accounts.roles import teams_of
 from approvals.cards.answers import AcceptanceAnswer
 from approvals.cards.bodies import TEXT, AcceptanceBody, Policy
@@ -140,9 +139,7 @@ def _news(work: Casework, shown: AcceptanceBody) -> list[Text]:
         return []
     with _refusing_the_draft():
         criteria.enforce(work, work.case.ports)
-    # A twin that came later has been told of this case, and must not keep voiding its card.
-    flags = (each for each in work.manifest.flags.values() if "twins" not in feel.compile(each.when).names)
-    if unseen := [each for each in submissions.raised_flags(work, flags) if each not in shown.flags]:
+    if unseen := submissions.unseen_flags(work):
         return unseen
     is_same = acceptance_policy.amount(work) == shown.policy.amount
     return [] if is_same else [msg("The amount, or who must approve it, has changed.")]

@@ -32,6 +32,10 @@ _tables: dict[str, "Table"] = {}
 _providers: dict[str, Callable[[str], Mapping[str, "Table"]]] = {}
 
 
+# What a code means, or nothing.
+Wording: TypeAlias = Callable[[str], Text]
+
+
 class Edit(NamedTuple):
     """A row as it would be after a write, and the fields that the write changes."""
 
@@ -63,6 +67,7 @@ class Table:
     lock: locks.Rule = locks.whole_ledger
     # From a `ledger.spreadsheets.Sheet` as it was uploaded, to the one that is imported.
     arrange: Callable[[Any], Any] | None = None
+    worded: tuple[tuple[str, Wording], ...] = ()
 
     @cached_property
     def label(self) -> Message:
@@ -112,6 +117,10 @@ class Table:
     def released(self) -> "models.QuerySet[Any]":
         """Every released row, even those that the model's default manager hides."""
         return self.model._base_manager.all()
+
+    def words_for(self, name: str, value: Any) -> Text:
+        wording = dict(self.worded).get(name)
+        return words if wording and value and (words := wording(value)) != value else ""
 
     def permission(self, verb: str) -> str:
         return f"{self.model._meta.app_label}.{verb}_{self.model._meta.model_name}"
@@ -267,6 +276,7 @@ def register(
     refuse_twins: bool = False,
     lock: locks.Rule = locks.whole_ledger,
     arrange: Callable[[Any], Any] | None = None,
+    worded: Mapping[str, Wording] | None = None,
 ) -> Table:
     """Make a model master data. Call it in `AppConfig.ready`."""
     address = f"{model._meta.app_label}.{camel_case_to_spaces(model.__name__).replace(' ', '_')}"
@@ -296,6 +306,7 @@ def register(
         refuse_twins=refuse_twins,
         lock=lock,
         arrange=arrange,
+        worded=tuple((worded or {}).items()),
     )
     return _tables[address]
 

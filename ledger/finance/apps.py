@@ -12,7 +12,19 @@ class FinanceConfig(AppConfig):
         from django.db.models.signals import post_save, pre_save
 
         from ledger.dictionary import register
-        from ledger.finance import bank, checks, coding, company, cost_centres, lock_rules, models, sealing, valuation
+        from ledger.finance import (
+            bank,
+            checks,
+            code_lists,
+            coding,
+            company,
+            cost_centres,
+            lock_rules,
+            models,
+            sealing,
+            unit_codes,
+            valuation,
+        )
         from ledger.finance.payments import checks as payment_checks
         from ledger.finance.payments import holds
 
@@ -41,6 +53,7 @@ class FinanceConfig(AppConfig):
             immutable=True,
             checks=[coding.check_costs, checks.invoices, sealing.seal, valuation.after_invoices, holds.pass_on],
             named_in={"supplier": "seller_name"},
+            worded={"type_code": code_lists.document_type, "payment_means": code_lists.payment_words},
             lock=lock_rules.invoice,
         )
         register(
@@ -49,9 +62,16 @@ class FinanceConfig(AppConfig):
             immutable=True,
             checks=[coding.check_costs],
             incidental=["fallback_code"],
+            worded={"unit": unit_codes.name, "vat_category": code_lists.vat_category},
             lock=lock_rules.invoice_part,
         )
-        register(models.VatGroup, key=["invoice", "group_no"], immutable=True, lock=lock_rules.invoice_part)
+        register(
+            models.VatGroup,
+            key=["invoice", "group_no"],
+            immutable=True,
+            worded={"category": code_lists.vat_category},
+            lock=lock_rules.invoice_part,
+        )
         register(models.DepositClearing, key="entry", immutable=True, checks=[checks.clearings], lock=books)
         register(
             models.JournalEntry,

@@ -49,6 +49,16 @@ def payment_means(codes: str) -> list[Message]:
     return [*{each.id: each for each in found}.values()]
 
 
+def payment_words(codes: str) -> Text:
+    return msg("%(list)s", list=found) if (found := payment_means(codes)) else ""
+
+
+def document_type(code: str) -> Text:
+    """Empty for a code that the books treat as any invoice or credit note."""
+    kind = document_kind({"type_code": code, "is_credit_note": code == "381"})
+    return kind if code == "380" or kind != msg("Invoice") else ""
+
+
 def document_kind(invoice: Mapping[str, Any]) -> Message:
     code = invoice.get("type_code")
     if code == kinds.PRO_FORMA:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 _IBAN = re.compile(r"[A-Z]{2}\d{2}[A-Z0-9]+")
+_VAT_WORD = re.compile(r"(?<=\d{9})(MWST|TVA|IVA|MVA)+$")
 
 
 def compact(text: str) -> str:
@@ -16,8 +17,8 @@ def bank_accounts(text: str) -> list[str]:
 
 
 def same_vat_id(one: str, other: str) -> bool:
-    """Either may be written without its country's prefix."""
-    short, long = sorted((compact(one), compact(other)), key=len)
+    """Either may be written without its country's prefix, or the word that Swiss and Norwegian ones end in."""
+    short, long = sorted((_VAT_WORD.sub("", compact(each)) for each in (one, other)), key=len)
     return bool(short) and (short == long or (long[:2].isalpha() and long[2:] == short))
 
 

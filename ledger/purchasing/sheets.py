@@ -161,9 +161,10 @@ def _tidy_receipts(rows: list[Cells]) -> None:
         spelt |= {(each.number_key, numbers.key(each.order), str(each.line)): each for each in known}
     for cells in rows:
         key = numbers.key(cells["order"])
-        if not cells.get("line"):
-            items = [(key, numbers.key(cells[name])) for name in ("item_code", "description") if cells.get(name)]
-            lines = next(filter(None, map(by_item.get, items)), []) if items else [e.line for e in on_file.get(key, [])]
+        items = [(key, numbers.key(cells[name])) for name in ("item_code", "description") if cells.get(name)]
+        lines = next(filter(None, map(by_item.get, items)), []) if items else [e.line for e in on_file.get(key, [])]
+        # A delivery note numbers its own lines, so an item that is plainly another line's goes there.
+        if not cells.get("line") or (items and len(lines) == 1):
             # With any line, an order that is not on file is refused as that.
             cells["line"] = str(lines[0]) if len(lines) == 1 else "" if key in on_file else "1"
         if earlier := spelt.get((numbers.key(cells.get("number", "")), key, cells["line"].lstrip("0"))):

@@ -20,7 +20,7 @@ _VIEWER_POLICY = "default-src 'none'; object-src 'self'; style-src 'unsafe-inlin
 
 
 def panel(work: responses.Reading, query: QueryDict) -> dict[str, Any]:
-    documents = list(access.files(work.user, work.case))
+    documents = list(access.listed_files(work.user, work.case))
     if not documents:
         return {}
     wanted = query.get("file") or beside_card(work)

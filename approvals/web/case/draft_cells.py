@@ -14,6 +14,7 @@ from approvals.cases.casework import Casework
 from approvals.shapes import Values
 from approvals.web.case import draft_diff
 from approvals.web.display_text import is_sentences, said, shown
+from ledger import dictionary
 from ledger.db import stored
 from ledger.dictionary import Column, Table
 from ledger.models import DraftRow
@@ -144,7 +145,7 @@ def _cell(
         column=column,
         value=value,
         text=text,
-        caption=captions.get(text, ""),
+        caption=captions.get(text) or said(dictionary.table(row.address).words_for(column.name, value)),
         before=shown(written.base, column, whole | (row.base or {}))
         if written and not row.is_new and written.base != value
         else None,

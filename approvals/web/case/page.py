@@ -12,8 +12,9 @@ from django_htmx.http import replace_url
 
 from approvals.activities import extensions
 from approvals.cards.bodies import AskBody
-from approvals.cases import item_status, next_steps
+from approvals.cases import access, item_status, next_steps
 from approvals.models import Card, Case
+from approvals.services import reviews
 from approvals.web.case import (
     cards,
     case_actions,
@@ -52,6 +53,8 @@ def case(request: HttpRequest, case_id: UUID) -> HttpResponse:
     if request.headers.get("HX-Target") in ("panel", "grid"):
         reply = render(request, "case/panel.html", _shared(request, work) | _panel(work, responses.place(request)))
         return replace_url(reply, responses.back(request, work.case))
+    if any(access.can_answer(work.user, card) for card in work.open_cards) and reviews.catch_up(work):
+        work = responses.reading(request, case_id)
     return whole(request, work)
 
 

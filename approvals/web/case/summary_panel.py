@@ -43,7 +43,7 @@ class Section(NamedTuple):
 
 
 def panel(work: Reading) -> dict[str, Any]:
-    return {"summary": of(work), "files": list(access.files(work.user, work.case))}
+    return {"summary": of(work), "files": list(access.listed_files(work.user, work.case))}
 
 
 def of(work: Reading) -> Summary:

@@ -61,7 +61,9 @@ def lines(table: Table, rows: QuerySet[Any], columns: Sequence[Column], readable
         return Cell(
             label(column),
             _with_name(
-                text(column, row.values[column.name], row.values, of_parent), about.get(named.get(column.name, ""))
+                text(column, row.values[column.name], row.values, of_parent),
+                about.get(named.get(column.name, ""))
+                or display_text.said(table.words_for(column.name, row.values[column.name])),
             ),
             url,
             is_number=column.kind in ("integer", "decimal"),

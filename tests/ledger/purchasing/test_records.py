@@ -95,6 +95,21 @@ def test_a_new_price_is_not_taken_for_a_hundredth_of_itself(admin_client, price)
     assert OrderLine.objects.get().price == Decimal("0.13")
 
 
+def test_a_receipt_goes_by_its_item_where_its_line_is_the_delivery_notes(admin_client):
+    buying.order(item_code="B-1"), buying.order(2, item_code="N-1", description="Nuts")
+    imported(admin_client, "goods_receipt", "GRN,Pos,PO,Material,Qty\nGR-1,1,PO-1,N-1,40\n")
+    assert buying.received() == [0, 40]
+
+
+def test_chinese_exports_are_read_and_a_row_counter_is_no_line(admin_client):
+    header = "序号,采购订单号,供应商,存货名称,数量,含税单价,不含税单价（元）,币别\n"
+    imported(admin_client, "order_line", f"{header}7,CG-1,S1,电容,50,6.78,6,CNY\n")
+    imported(
+        admin_client, "goods_receipt", "序号,入库单号,采购订单号,订单行号,应收数量,实收数量\n3,RK-1,CG-1,1,50,40\n"
+    )
+    assert ([*OrderLine.objects.values_list("line", "unit_price")], buying.received()) == ([(1, 6)], [40])
+
+
 def test_freight_needs_no_receipt(admin_client):
     sheet = "Order,Supplier,Item,Qty,Price,Currency\nPO-1,S1,Packing tape,5,2,EUR\nPO-1,S1,Freight,1,9,EUR\n"
     imported(admin_client, "order_line", sheet)

@@ -150,8 +150,11 @@ def _quantity(item: Item) -> tuple[str, str, str]:
     words = quantity.span.row
     start = quantity.span.end + (words.text[quantity.span.end : quantity.span.end + 1] in " \t")
     unit = _UNIT.pattern.match(words.folded, start)
+    # A fapiao has its unit in the column before.
+    before = next((each.text for each in reversed(words.cells) if each.end <= quantity.span.start), "")
+    leading = before if not before.isascii() and _UNIT.is_all_of(before) else ""
     count = f"{quantity.size.normalize():f}"
-    return count, words.text[start : unit.end()] if unit else "", f"{price.size:f}" if price else ""
+    return count, words.text[start : unit.end()] if unit else leading, f"{price.size:f}" if price else ""
 
 
 def _has_words(document: Document, item: Item, step: int) -> bool:

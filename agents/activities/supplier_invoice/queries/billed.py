@@ -53,7 +53,9 @@ def of(keys: Collection[str], without: Collection[str] = ()) -> Standing:
     by_order: dict[str, list[Progress]] = defaultdict(list)
     for line in lines:
         by_order[line.line.order_key].append(line)
-    unplaced = [each for pk in sorted(posted) for each in _count(posted[pk], by_order)]
+    # A credit may have been approved before its invoice.
+    in_turn = sorted(posted.values(), key=lambda each: (each.document.adjusts, each.invoice.pk))
+    unplaced = [rest for each in in_turn for rest in _count(each, by_order)]
     return Standing(
         [each for each in lines if each.line.order_key in keys], [each for each in unplaced if each.order_key in keys]
     )

@@ -29,7 +29,8 @@ def findings(case: Case, facts: Facts) -> Values:
 def have_changed(case: Case, facts: Facts) -> bool:
     if (stored := facts["results"].get("find_relations")) is None:
         return False
-    return Findings.model_validate(stored).treatments != _findings(case, facts).treatments
+    before, now = Findings.model_validate(stored), _findings(case, facts)
+    return before.treatments != now.treatments or (before.credits_unposted and not now.credits_unposted)
 
 
 def _findings(case: Case, facts: Facts) -> Findings:

@@ -1,6 +1,7 @@
 """China's fully digital invoice (数电票) as XML, put into EN 16931's business terms."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from typing import Any
 
@@ -11,6 +12,15 @@ from ledger.messages import msg
 
 LINE = "{*}IssuItemInformation"
 Terms = dict[str, Any]
+# The format has no element for an order, and often none for the invoice that a red one follows. Sellers use the remark.
+_NUMBER = r"(?=[a-z_./-]{0,20}\d)[a-z0-9](?:[a-z0-9_./-]*[a-z0-9])?"
+_ORDERS = re.compile(
+    rf"(?:(?<!销售)订单(?:编?号|号码)?|采购单号?|(?<![a-z])PO(?:号| ?No\.?|(?= ?[:#])))"
+    rf"[ :#]*({_NUMBER}(?: ?[、,] ?{_NUMBER})*)"
+    rf"|(?<![a-z0-9])(PO-?(?=\d){_NUMBER})",
+    re.I,
+)
+_ORIGINAL = re.compile(r"(?:蓝字|对应正数|原)(?:数电|全电)?发?票号码[ :]*(\d{8,20})")
 
 
 def is_fapiao(root: etree._Element) -> bool:
@@ -40,16 +50,20 @@ def terms(root: etree._Element) -> Terms:
         for each in root.iter(LINE)
     ]
     issued = re.sub("[年月/]", "-", _text(root, "IssueTime") or _text(root, "RequestTime")).replace("日", " ")
+    remark = _text(root, "Remark")
+    plain = unicodedata.normalize("NFKC", remark[:1000])
+    originals = [_text(root, "OriginalInvoiceCode"), *_ORIGINAL.findall(plain)]
     return {
         "BT-1": _text(root, "InvoiceNumber") or _text(root, "EIid"),
         "BT-2": values.day(issued.strip()) if issued else None,
         "BT-3": "381" if sign < 0 else "380",
         "BT-5": "CNY",
+        "BT-13": ", ".join((found[1] or found[2]) for found in _ORDERS.finditer(plain)),
         "BT-84": _text(root, "SellerBankAccNum"),
         "BT-109": amount(root, "TotalAmWithoutTax"),
         "BT-110": amount(root, "TotalTaxAm") if values.is_number(_text(root, "TotalTaxAm")) else "",
         "BT-112": amount(root, "TotalTax-includedAmount"),
-        "BG-3": [{"BT-25": _text(root, "OriginalInvoiceCode")}],
+        "BG-3": [{"BT-25": each} for each in originals],
         "BG-4": _party(root, "Seller") | {"country_code": "CN"},
         "BG-7": _party(root, "Buyer"),
         "BG-23": _groups(lines),
@@ -58,6 +72,7 @@ def terms(root: etree._Element) -> Terms:
         "is_test": False,
         "is_minimum": False,
         "title": values.text(root.findtext(".//{*}GeneralOrSpecialVAT/{*}LabelName")),
+        "remark": remark,
         "offers": [],
     }
 

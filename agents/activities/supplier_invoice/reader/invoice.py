@@ -90,6 +90,7 @@ class Invoice(_Stated):
     due_date: date | None = None
     currency: str
     order_reference: str = ""
+    remark: str = ""
     payment_reference: str = ""
     preceding_numbers: tuple[str, ...] = ()
     seller: Party

@@ -73,6 +73,7 @@ def _heading(terms: Terms) -> Terms:
         "due_date": _earliest(terms.get("BT-9")),
         "currency": text(terms["BT-5"]),
         "order_reference": text(terms.get("BT-13")),
+        "remark": terms.get("remark", ""),
         "payment_reference": text(terms.get("BT-83")),
         "preceding_numbers": _preceding_numbers(terms),
     }

@@ -26,6 +26,7 @@ def find(history: History) -> Findings:
         owed={each.value: corrections.owed(history, each) for each in treatments if versions},
         direction=corrections.direction(history),
         lacks_original=any(each.value == "whole" for each in treatments),
+        credits_unposted=own.is_credit and bool(own.named) and not history.named_by(own),
         adds_to_named=own.amount > 0 and not (own.is_correction or own.prepaid) and any(map(_is_ordinary, named)),
         has_open_deposit=own.amount > 0 and not history.is_deposit(own) and deposits.any_open(history),
         has_credit_in_costs=any(deposits.has_credit_in_costs(history, each) for each in treatments),

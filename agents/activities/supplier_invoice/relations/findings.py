@@ -74,6 +74,7 @@ class Findings(BaseModel):
     owed: dict[str, dict[str, Decimal]] = {}
     direction: Direction | None = None
     lacks_original: bool = False
+    credits_unposted: bool = False
     adds_to_named: bool = False
     has_open_deposit: bool = False
     has_credit_in_costs: bool = False

@@ -21,6 +21,7 @@ _AMOUNTS = {"currency", "allowances", "charges", "net", "tax", "gross", "prepaid
 _TERMS = {"payment_means", "is_direct_debit", "mandate_reference", "payment_terms"}
 _DISCOUNT = {"discount_percent", "discount_amount", "discount_until"}
 _DETAILS = {"seller", "discrepancies", "title", "is_test", "is_prepaid_implied"}
+_LONGEST_REMARK = 1000
 # The acceptance card says so if somebody changes one of these afterwards.
 _WATCHED = {
     "texts": ("number", "currency", "buyer", "bank_accounts", "payee", "order_reference"),
@@ -150,7 +151,8 @@ def _compared(result: Success, invoice: reader.Invoice, forms: list[File], compa
         details |= {"has_hidden_text": True} if hidden else {}
         notes += [*differences, *hidden]
     notice = msg("%(list)s", list=[each.value for each in notes]) if notes else ""
-    return result.model_copy(update={"details": details, "notes": notes, "notice": notice})
+    remarks = [Fact(label=msg("The seller's remark"), value=invoice.remark[:_LONGEST_REMARK])] if invoice.remark else []
+    return result.model_copy(update={"details": details, "notes": [*notes, *remarks], "notice": notice})
 
 
 def _found(file: File, invoice: reader.Invoice) -> Success:

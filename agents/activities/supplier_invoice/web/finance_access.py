@@ -1,5 +1,6 @@
 """What the finance pages and their routes share: who may read the books, and what is not in them yet."""
 
+import re
 from collections.abc import Iterable
 from datetime import date, datetime
 from decimal import Decimal
@@ -17,7 +18,7 @@ from approvals.models import Case
 from approvals.shapes import Shape, Values
 from approvals.web.visitors import user_of
 from ledger import dictionary
-from ledger.finance import chart, periods, posting
+from ledger.finance import chart, identifiers, periods, posting
 from ledger.finance.models import Invoice, Supplier
 from ledger.messages import msg
 from ledger.models import DraftRow
@@ -74,7 +75,8 @@ def install_chart(user: User) -> int:
 
 def suppliers(search: str) -> QuerySet[Supplier]:
     named = Q(name__icontains=search) | Q(name__iregex=spellings.loose_pattern(search))
-    return Supplier.objects.filter(named | Q(code__icontains=search) | Q(vat_id__icontains=search))
+    vat_id = "[ .-]*".join(identifiers.compact(search[:100])) or re.escape(search)
+    return Supplier.objects.filter(named | Q(code__icontains=search) | Q(vat_id__iregex=vat_id))
 
 
 def open_cases(user: User, supplier: str = "") -> QuerySet[Case]:

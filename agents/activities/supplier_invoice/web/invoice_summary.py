@@ -11,14 +11,14 @@ from django.utils.translation import gettext as _
 
 from agents.activities.supplier_invoice.queries import habits
 from agents.activities.supplier_invoice.steps import books
-from agents.activities.supplier_invoice.web import entry_cases, finance_access, order_match, units
+from agents.activities.supplier_invoice.web import entry_cases, finance_access, order_match
 from approvals.activities.extensions import Summary
 from approvals.cases import access
 from approvals.models import Card, Case
 from approvals.shapes import Values
 from ledger import drafts
 from ledger.drafts import overlay
-from ledger.finance import code_lists, posting
+from ledger.finance import code_lists, posting, unit_codes
 from ledger.finance.models import Account, CostCentre, Supplier, TaxCode
 from ledger.text import formats
 
@@ -60,7 +60,7 @@ def summary(case: Case, user: User) -> Summary | None:
 
 
 def _line(line: Values) -> Values:
-    quantity = units.quantity(line["quantity"], line["unit"])
+    quantity = unit_codes.quantity(line["quantity"], line["unit"])
     return line | {"quantity": quantity, "vat": _vat(line["vat_category"], line["vat_rate"])}
 
 

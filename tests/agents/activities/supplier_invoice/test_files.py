@@ -12,7 +12,7 @@ from agents.steps import unpacking
 from approvals.models import Case, Guest
 from ledger.refusals import RefusalError
 from tests.agents.activities.supplier_invoice.documents import cii, page, pdf, ubl, ubl_of
-from tests.agents.activities.supplier_invoice.payables import TYPED, basis, offered
+from tests.agents.activities.supplier_invoice.payables import TYPED, basis, offered, signed_in
 from tests.approvals.api.callers import Caller
 
 TERMS = page("General terms and conditions", "Each invoice is due in 30 days. A reminder costs 5.00 EUR.")
@@ -74,6 +74,12 @@ def test_a_named_approver_gets_no_file_that_holds_another_cases_invoice(office, 
         assert ([*map(str, given)], [each for each in exported if "files/" in each]) == (["a.xml"], ["files/01-a.xml"])
     other = case.documents.get(name="b.xml")
     assert "R-2" not in client.get(case.get_absolute_url(), {"panel": "documents", "file": other.pk}).text
+
+
+def test_the_first_case_shows_no_other_cases_file_as_its_own(office):
+    case = upload(office, {"a.xml": ubl(), "b.xml": ubl_of(["50.00"], "9.50", number="R-2")}).case
+    panel = signed_in(office.approver).get(case.get_absolute_url(), {"panel": "documents"}).context["panel"]
+    assert [each.name for each in panel["documents"]] == ["a.xml"]
 
 
 def test_each_invoice_of_a_mail_gets_a_case_with_its_copies_and_the_rest_is_listed(office):

@@ -4,7 +4,7 @@ import pytest
 
 from agents import testing
 from tests.agents.activities.supplier_invoice.bills import Item, bill, credit
-from tests.agents.activities.supplier_invoice.payables import basis, signed_in
+from tests.agents.activities.supplier_invoice.payables import basis, flags, signed_in
 from tests.approvals.api.callers import Caller
 from tests.ledger.purchasing import buying
 from tests.ledger.purchasing.buying import billed, billed_amounts, receive
@@ -37,6 +37,16 @@ def test_their_credit_notes_and_corrections_count_whenever_they_come(office):
     assert (billed(), billed_amounts()) == ([40], [80])
     office.post(credit("C-4", Item(5), names=("R-2",), order=""))
     assert (billed(), billed_amounts()) == ([35], [70])
+
+
+def test_a_credit_that_is_approved_before_its_invoice_counts_with_it(office):
+    buying.order(buyer="bea"), receive(100)
+    case = office.open(credit("C-2", Item(100, "0.10"), names=("R-1",), order=""))
+    assert "credits an invoice that is not on the books" in flags(case)[0]
+    office.accept(case)
+    waiting = office.open(credit("C-3", Item(10), names=("R-1",), order=""))
+    office.post(bill("R-1", Item(100)))
+    assert (billed(), billed_amounts(), flags(waiting.run())) == ([100], [190], [])
 
 
 def test_one_for_two_orders_is_placed_among_both(office):

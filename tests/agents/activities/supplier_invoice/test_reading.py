@@ -45,7 +45,16 @@ def test_sums_that_do_not_hold_raise_a_card_and_are_flagged(office):
     ]
 
 
-@pytest.mark.parametrize(("company", "flagged"), [("EXAMPLE BUYER Ltd.", False), ("Another Ltd", True), ("", False)])
+@pytest.mark.parametrize(
+    ("company", "flagged"),
+    [
+        ("EXAMPLE BUYER Ltd.", False),
+        ("Example Buyer Ltd Co", False),
+        ("Example Buyer Ltd Holding", True),
+        ("Another Ltd", True),
+        ("", False),
+    ],
+)
 def test_a_buyer_who_is_not_the_company_is_flagged(office, settings, company, flagged):
     settings.COMPANY_NAME = company
     office.supplier()

@@ -1,4 +1,4 @@
-"""A line's quantity with its unit in words. An e-invoice gives a code of UN/ECE Recommendation 20 or 21."""
+"""A line's unit in words. An e-invoice gives a code of UN/ECE Recommendation 20 or 21."""
 
 import re
 from typing import Any
@@ -62,6 +62,11 @@ _NAMED: dict[str, Any] = {
     "XST": npgettext_lazy("unit", "sheet", "sheets"),
 }
 _WORDS = {code: words for codes, words in _NAMED.items() for code in codes.split()}
+
+
+def name(unit: str) -> str:
+    """Empty for a unit that is no known code."""
+    return str(_WORDS[unit] % 2) if unit in _WORDS else _SYMBOLS.get(unit, "")
 
 
 def quantity(stated: str, unit: str) -> str:
