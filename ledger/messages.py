@@ -87,6 +87,6 @@ def _text(value: object) -> Text:
         return moment(value)
     if isinstance(value, date):
         return day(value)
-    if isinstance(value, Decimal) and "." in str(value):
-        return number(value)
+    if isinstance(value, Decimal) and "." in (plain := f"{value:f}" if abs(value.adjusted()) < 40 else str(value)):
+        return number(plain)
     return value if isinstance(value, Message) else str(value)

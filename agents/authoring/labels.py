@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from django.forms.utils import pretty_name
+
 from agents.authoring import record_types
 from agents.steps import expressions, library, settings
 from approvals.activities.activity import Activity
@@ -71,5 +73,7 @@ def _in_decisions(activity: Activity) -> Iterator[str]:
         yield from (name, decisions.descriptions[name])
         if table := decisions.table(name):
             yield from (column.label for column in table.inputs)
+            # The editor's trial asks for each input, also for one that is no column.
+            yield from map(pretty_name, sorted({*decisions.inputs(name)} - {each.expression for each in table.inputs}))
             yield from (column.label for column in table.outputs)
             yield from (rule.annotation for rule in table.rules)

@@ -12,13 +12,15 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path, reverse
 from django.utils.decorators import method_decorator
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 from approvals.adminsite.change_log import Recorded
 
 # Apps that are not named here hold master data, and follow the first.
 _SECTIONS = ["auth", "", "designer", "approvals", "mail", "webhooks", "exchanges", "ledger"]
 _PEOPLE = ("auth", "adminsite", "accounts", "sso")
+# Django's own Chinese catalogue lacks these headings of its first page. Marked here, they get into ours.
+_UNTRANSLATED = (gettext_noop("Model name"), gettext_noop("Add link"), gettext_noop("Change or view list link"))
 
 
 class Site(admin.AdminSite):

@@ -61,10 +61,15 @@ def clean(fields: Sequence[CardField], given: Values, columns: Mapping[str, Colu
         except RefusalError as refusal:
             problems[field.key] = refusal.message
     if problems:
-        labels = {field.key: field.label for field in fields}
+        times = Counter(str(field.label) for field in fields)
+        labels = {field.key: _told_apart(field) if times[str(field.label)] > 1 else field.label for field in fields}
         named = [labels.get(key, key) for key in problems]
         raise RefusalError(msg("Please check: %(fields)s.", fields=named), code="invalid", fields=problems)
     return cleaned
+
+
+def _told_apart(field: CardField) -> Text:
+    return msg("%(field)s (%(group)s)", field=field.label, group=field.group) if field.group else field.label
 
 
 def typed(kind: str, value: Any) -> Any:

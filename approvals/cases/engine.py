@@ -60,6 +60,8 @@ def _settle_unfinished(work: Casework) -> None:
                     advance(work)
                     _find_status(work)
     except RefusalError as refusal:
+        # Nobody is offered a button that can only be refused. The card comes again once the case goes on.
+        submissions.withhold(work, refusal.message)
         status.block(work, Case.Block.FATAL, refusal.message)
 
 

@@ -143,7 +143,7 @@ def teams(user: User) -> list[str]:
 
 def field_label(address: str, field: str) -> str:
     if not address:
-        return f"{gettext('On a card')} › {gettext(field) if field else ''}"
+        return " › ".join([gettext("On a card"), gettext(field) if field else ""])
     table = dictionary.find(address)
     column = table.columns.get(field) if table else None
     name = column.field.verbose_name if column else field or gettext("Row withdrawn")

@@ -139,5 +139,9 @@ def _later_names(case: Case, names: set[str]) -> Iterator[str]:
 
 
 def _findable(table: dictionary.Table) -> list[str]:
-    """The search fields that are names and codes. Prose and line numbers would match nearly every case."""
-    return [each.name for each in table.search_columns if isinstance(each.field, models.CharField) or each.referenced]
+    """The search fields that are names, codes or a subject. Prose and line numbers would match nearly every case."""
+    return [
+        each.name
+        for each in table.search_columns
+        if isinstance(each.field, models.CharField) or each.referenced or each.name == "subject"
+    ]

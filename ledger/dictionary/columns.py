@@ -385,9 +385,10 @@ def _remedy(error: ValidationError) -> Message:
     first = error.error_list[0]
     params = first.params or {}
     limit = params.get("limit_value", params.get("max"))
+    is_least_step = isinstance(limit, Decimal) and 0 < limit <= Decimal("0.001")
     remedies = {
         "max_length": msg("Use at most %(limit)s characters.", limit=limit),
-        "min_value": msg("Give %(limit)s or more.", limit=limit),
+        "min_value": msg("Give more than 0.") if is_least_step else msg("Give %(limit)s or more.", limit=limit),
         "max_value": msg("Give %(limit)s or less.", limit=limit),
         "max_digits": msg("Use at most %(limit)s digits.", limit=limit),
         "max_decimal_places": msg("Use at most %(limit)s decimal places.", limit=limit),

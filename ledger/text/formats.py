@@ -109,6 +109,11 @@ def money(amount: Number | None, currency: str | None) -> str:
     return _CODE_AT_DIGIT.sub("\xa0", _apply(_locale().currency_formats["standard"], exact, places, currency))
 
 
+def currency_name(code: str) -> str:
+    """In the reader's language, or nothing."""
+    return _parsed(nearest(translation.get_language() or "en") or LOCALES[0]).currencies.get(code, "")
+
+
 def figure(text: str) -> str:
     """A case's figure, which is an amount if it is written like `4200.00 EUR`."""
     return money(*found) if (found := amount_of(text)) else text

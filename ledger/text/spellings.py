@@ -43,6 +43,8 @@ def number(value: object, *, places: int) -> Decimal:
         return Decimal(f"{grouped['whole'].replace(grouped['mark'], '')}.{grouped['fraction'] or 0}")
     if _DECIMAL_COMMA.fullmatch(text):
         return Decimal(text.replace(",", "."))
+    if any(each == "元" or unicodedata.category(each) == "Sc" for each in text):
+        raise RefusalError(msg("Give a number without the currency's sign, such as 12.50."))
     raise RefusalError(msg("Give a number, such as 12."))
 
 

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 LONGEST = 40
 _MOST_WORDS = 8
 _SHORTEST_CODE = 3
+# People cite a long number, such as a fapiao's, by its end.
+_CITED_END = re.compile(r"\d{4}(\d{8})$")
 _DIGIT = re.compile(r"\d")
 # A comma between digits is part of an amount.
 _WORD = re.compile(r"(?:[^\s,;、。]|(?<=\d),(?=\d))+")
@@ -17,10 +19,12 @@ _PART = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 
 
 def stored(text: str) -> Iterator[bytes]:
-    """`RC0603-10K` gives `rc060310k` and `10k`."""
+    """`RC0603-10K` gives `rc060310k` and `10k`. A number of 12 digits or more also gives its last 8."""
     for parts in _words(text):
         for start in range(len(parts)):
             yield _term(parts[start : start + LONGEST])
+        if end := _CITED_END.search(parts[-1][-12:]):
+            yield end[1].encode()
 
 
 def of_codes(texts: Iterable[str]) -> Iterator[bytes]:

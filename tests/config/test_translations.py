@@ -34,6 +34,15 @@ def test_every_string_has_its_chinese_translation(tmp_path, settings, monkeypatc
     assert not missing, "See “Translations” in CONTRIBUTING.md."
 
 
+def test_no_text_is_marked_inside_an_f_string():
+    """Older versions of xgettext do not look there."""
+    hidden = re.compile(r"""\bf"[^"\n]*\{[^}"\n]*\b(_|gettext|msg)\('""")
+    sources = (
+        path for name in ("agents", "approvals", "config", "ledger") for path in (product.ROOT / name).rglob("*.py")
+    )
+    assert [path for path in sources if hidden.search(path.read_text("utf-8"))] == []
+
+
 def test_the_compiled_catalogue_is_current():
     assert translations(polib.mofile(SHIPPED.with_suffix(".mo"))) == translations(polib.pofile(SHIPPED))
 

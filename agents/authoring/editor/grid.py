@@ -41,6 +41,11 @@ class Row(NamedTuple):
     rule: dmn.Rule
     unread: Mapping[int, Unread] = {}
 
+    @property
+    def note(self) -> str:
+        """A shipped one is in the reader's language."""
+        return gettext(self.rule.annotation) if self.rule.annotation else ""
+
 
 class Grid:
     def __init__(self, table: dmn.Table, columns: Sequence[Column]) -> None:
@@ -54,6 +59,8 @@ class Grid:
         inputs, width = len(self.table.inputs), len(self.columns)
         if len(notes) != len(ids) or len(cells) != width * len(ids) or len(ids) > MAX_RULES:
             raise BadRequest("The rules do not fit the table.")
+        # A note that was only shown in translation has not been changed.
+        shipped = {Row(rule).note: rule.annotation for rule in self.table.rules}
         rows = []
         for at, (identifier, note) in enumerate(zip(ids, notes, strict=True)):
             texts = [each if '"' in each else each.translate(_CURLY) for each in cells[at * width : (at + 1) * width]]
@@ -67,7 +74,7 @@ class Grid:
                 except RefusalError as refusal:
                     unread[index] = Unread(entry, render(refusal.message, gettext))
             conditions = tuple(each or "-" for each in texts[:inputs])
-            rows.append(Row(dmn.Rule(identifier, conditions, tuple(texts[inputs:]), note), unread))
+            rows.append(Row(dmn.Rule(identifier, conditions, tuple(texts[inputs:]), shipped.get(note, note)), unread))
         return rows
 
     def rearranged(self, rows: Sequence[Row], button: str) -> list[Row]:

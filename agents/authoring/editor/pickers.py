@@ -13,7 +13,7 @@ from ledger.db import filters
 from ledger.dictionary import Values
 from ledger.dictionary.fields import CurrencyCodeField
 from ledger.messages import render
-from ledger.text import currency_codes
+from ledger.text import currency_codes, formats
 
 _MOST_OFFERED = 5000
 _MOST_IN_MENU = 30
@@ -64,7 +64,7 @@ def of(column: Column) -> Picker:
     if field.referenced:
         return Picker(records(field.referenced, column.spec.where))
     if isinstance(field.field, CurrencyCodeField):
-        return Picker(currency_codes.names())
+        return Picker({code: formats.currency_name(code) or name for code, name in currency_codes.names().items()})
     return Picker({str(value): render(label, gettext) for value, label in field.choices}, shows_values=False)
 
 

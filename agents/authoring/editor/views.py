@@ -115,7 +115,12 @@ def _page(
     grid, held = Grid(table, columns.of(base)), [each if isinstance(each, Row) else Row(each) for each in shown]
     published, edited = list(map(tables.content, table.rules)), [tables.content(row.rule) for row in held]
     rows = [
-        {"rule": row.rule, "is_changed": edited[at] not in published, "cells": grid.controls(at, row, findings.faults)}
+        {
+            "rule": row.rule,
+            "note": row.note,
+            "is_changed": edited[at] not in published,
+            "cells": grid.controls(at, row, findings.faults),
+        }
         for at, row in enumerate(held)
     ]
     suggested = {index: picker for index, picker in enumerate(grid.pickers) if picker.names}
@@ -127,7 +132,7 @@ def _page(
         "policy": _POLICIES.get(table.hit_policy, _COLLECTING),
         "rows": rows,
         "is_edited": edited != published,
-        "gone": [[*grid.in_words(each), each.annotation] for each in table.rules if tables.content(each) not in edited],
+        "gone": [[*grid.in_words(each), Row(each).note] for each in table.rules if tables.content(each) not in edited],
         "proposed": [(each, grid.in_words(each.rule)) for each in more.get("proposals", [])],
         "suggested": suggested,
         "next_rule": grid.place_to_add(held) + 1,

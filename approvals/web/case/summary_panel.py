@@ -16,8 +16,9 @@ from approvals.web.case.draft_cells import ShownCell, ShownRow
 from approvals.web.case.draft_diff import TableChanges
 from approvals.web.case.responses import Reading
 from approvals.web.display_text import plural, said, shown
-from ledger.dictionary import Column
+from ledger.dictionary import Column, Table
 from ledger.dictionary.fields import CurrencyCodeField, MoneyField
+from ledger.drafts import overlay
 from ledger.text import formats
 
 MOST_ROWS = 25
@@ -64,25 +65,28 @@ def _sections(work: Reading) -> list[Section]:
         if _is_list(each):
             rows = [replace(row, label=" / ".join(shown(row.values[part.name], part) for part in key)) for row in rows]
         parent = [row for section in sections[:1] if not section.is_list for row, _values in section.rows]
+        priced = zip(rows, _owners_currencies(work, each.table, rows), strict=True)
         sections.append(
             Section(
                 label=plural(each.table) if _is_list(each) else each.label,
                 address=each.table.address,
                 is_list=_is_list(each),
                 key_label=" / ".join(said(column.label) for column in key),
-                rows=[(row, [_value(cell, [row, *parent], people) for cell in row.cells]) for row in rows],
+                rows=[
+                    (row, [_value(cell, [row, *parent], people, owed) for cell in row.cells]) for row, owed in priced
+                ],
                 total=each.count.rows,
             )
         )
     return sections
 
 
-def _value(cell: ShownCell, rows: Sequence[ShownRow], people: Mapping[str, str]) -> Value:
+def _value(cell: ShownCell, rows: Sequence[ShownRow], people: Mapping[str, str], owners_currency: str) -> Value:
     """`rows` are the cell's own and its parent."""
     if cell.value in (None, ""):
         return Value(cell, "")
     if isinstance(cell.column.field, MoneyField):
-        return Value(cell, formats.money(cell.value, _currency(cell.column, rows)))
+        return Value(cell, formats.money(cell.value, owners_currency or _currency(cell.column, rows)))
     match cell.column.type:
         case "file":
             return Value(cell, cell.text, cell.value.partition("/")[0])
@@ -98,6 +102,22 @@ def _currency(amount: Column, rows: Sequence[ShownRow]) -> str | None:
         return amount.currency(*(row.values for row in rows))
     cells = (cell for row in rows for cell in row.cells)
     return next((cell.value for cell in cells if isinstance(cell.column.field, CurrencyCodeField)), None)
+
+
+def _owners_currencies(work: Reading, table: Table, rows: Sequence[ShownRow]) -> list[str]:
+    """A model's lines without a currency are in that of the record in their key, as a journal entry's are."""
+    owner = next((each for each in table.key_columns if each.referenced and _currency_field(each.referenced)), None)
+    if table.is_defined or _currency_field(table) or not (owner and (target := owner.referenced)):
+        return [""] * len(rows)
+    keys = [target.key_of(row.values[owner.name]) for row in rows]
+    distinct = {target.key_text(key): key for key in keys}
+    found = {text: overlay.get(work.case.draft, target.address, key) for text, key in distinct.items()}
+    records = (found[target.key_text(key)] for key in keys)
+    return [(each and each.values.get(_currency_field(target))) or "" for each in records]
+
+
+def _currency_field(table: Table) -> str:
+    return next((name for name, each in table.columns.items() if isinstance(each.field, CurrencyCodeField)), "")
 
 
 def _people(rows: Sequence[ShownRow]) -> dict[str, str]:

@@ -14,6 +14,8 @@ from agents.testing import CaseDriver
 from approvals.cards.answers import RowPatch
 from approvals.cases import access
 from approvals.services import corrections, draft_edits
+from approvals.web.case import summary_panel
+from approvals.web.case.responses import Reading
 from ledger import dictionary, releases
 from ledger.drafts import Row
 from ledger.finance.models import JournalEntry, JournalLine, Period
@@ -110,6 +112,12 @@ def test_foreign_vat_is_a_cost_and_another_currency_is_converted(employee, appro
     )
     case = submitted(claim(employee, a_pdf=french, b_pdf=british), employee)
     assert notes(case) == {"Exchange rate": "120.00 GBP at 1.25"}
+    sections = summary_panel.of(Reading(case.case, approver, 0)).values["sections"]
+    [journal] = (each for each in sections if each.address == "finance.journal_line")
+    assert {"€110.00", "£120.00"} == {each.text for _row, own in journal.rows for each in own if "." in each.text} - {
+        "€0.00",
+        "£0.00",
+    }
     assert case.answer(approver).released("records.expense_claim")[0]["total"] == "260.00"
     assert balances() == {("6400", "FOREIGN"): "260.00", ("2200", None): "-260.00"}
 

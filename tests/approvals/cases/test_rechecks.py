@@ -3,8 +3,9 @@
 import pytest
 
 from agents import testing
+from approvals.cases import rechecks
 from approvals.models import Case
-from approvals.services import card_answers, sweep
+from approvals.services import card_answers, case_controls, reviews, sweep
 from ledger import releases
 from ledger.crm.models import Company
 from ledger.drafts import Row
@@ -12,6 +13,7 @@ from ledger.refusals import RefusalError, StaleError
 from tests.activities import chains, variants
 from tests.activities.variants import BASIS, Agent, ask, submit, write
 from tests.approvals.dmn import models
+from tests.approvals.web.case.screens import submitted
 
 RECHECK = """
 [queries]
@@ -142,3 +144,16 @@ def test_an_acceptance_stands_when_the_books_change_how_many_people_the_rule_ask
     for each in others[: max(1, after - 1)]:
         job.answer(each)
     assert job.case.released
+
+
+def test_a_submitted_case_that_fails_offers_no_card_until_it_goes_on(parts, sales, monkeypatch):
+    def fail(work):
+        raise RefusalError("It cannot go on.")
+
+    driver = submitted(sales)
+    with monkeypatch.context() as patch:
+        patch.setattr(rechecks, "redo_stale", fail)
+        reviews.review([driver.case.pk])
+    assert (driver.case.block, driver.cards) == ("fatal", [])
+    case_controls.resume(driver.case.pk, sales)
+    assert driver.run().card.kind == "acceptance"

@@ -36,6 +36,11 @@ def test_a_case_is_found_by_its_party_number_file_and_parts(find, sales):
     assert not finder.cases(member("clerk", "payables"), "müller")
 
 
+def test_a_long_number_is_found_by_its_last_eight_digits(find, sales):
+    new_cases.open_case(sales, "parts", title="发票 26952000000012345678")
+    assert (find("12345678"), find("2695"), find("2345678")) == ([1], [1], [])
+
+
 def test_terms_follow_the_draft(find, sales):
     agent = Agent(sales).reach("collect")
     agent.does(write("collect", "sales.bom_line", {"line_no": 1}, mpn="RC0603FR-0710KL"), ask("collect"))

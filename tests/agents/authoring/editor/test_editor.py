@@ -120,3 +120,14 @@ def test_a_form_that_does_not_fit_is_refused(admin_client):
     assert editing.press("publish").page.status_code == 400
     assert Editing(admin_client, "Nothing").page.status_code == 404
     assert Editing(admin_client, **{"from": "x"}).page.status_code == 404
+
+
+def test_notes_and_currencies_are_shown_in_chinese_and_saving_keeps_the_shipped_notes(admin_client, settings):
+    admin_client.cookies[settings.LANGUAGE_COOKIE_NAME] = "zh-hans"
+    editing = Editing(admin_client)
+    shown = [row["note"] for row in editing.page.context["rows"]]
+    assert ("人民币" in editing.page.text, ">Small<" in editing.page.text) == (True, False)
+    for number, note in enumerate(shown, 1):
+        editing.type(number, -1, note)
+    editing.type(2, AMOUNT, "< 100").press("publish")
+    assert (Editing(admin_client).rules[1][-1], newest()) == ("Small", 2)
