@@ -89,7 +89,9 @@ def _grant_message(work: Casework) -> Grant | None:
 
 def _hand_out(work: Casework, lease: Lease) -> Grant:
     """Building the job may be refused, so the case changes only after that."""
-    job = job_of(work, lease, until=work.now + timedelta(seconds=settings.LEASE_SECONDS))
+    job = job_of(work, lease, until=work.now)
+    # From now, and not from when the change began: a slow one would hand out a lease that is already over.
+    job = job.model_copy(update={"expires_at": timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)})
     work.case.turns, work.case.lease, work.case.leased_until = lease.number, lease.pk, job.expires_at
     return Grant(lease, job)
 

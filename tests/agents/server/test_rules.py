@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+import time_machine
 from django.http import Http404
 from django.utils import timezone
 
@@ -195,6 +196,18 @@ def test_a_case_whose_turns_keep_dying_blocks(parts, sales):
         leases.claim(case.pk, Harness())
         expire(case)
     assert testing.CaseDriver(case).run().case.block == "breaker"
+
+
+def test_a_server_that_takes_longer_than_a_lease_for_each_job_still_gets_on(parts, sales, settings, monkeypatch):
+    build = situations.build
+    with time_machine.travel(timezone.now()) as clock:
+
+        def build_slowly(*args, **kwargs):
+            clock.shift(settings.LEASE_SECONDS + 1)
+            return build(*args, **kwargs)
+
+        monkeypatch.setattr(situations, "build", build_slowly)
+        assert testing.CaseDriver.open(sales, "parts").card.kind == "entry"
 
 
 def test_an_upgrade_that_removes_a_routine_blocks_the_case_and_names_it(parts, sales, monkeypatch):
