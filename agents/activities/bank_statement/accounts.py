@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from django.db.models import Q
+
 from agents.activities.bank_statement.formats.statements import Entry, Statement
 from agents.activities.bank_statement.history import History
 from ledger.finance import identifiers
@@ -29,8 +31,10 @@ def imported(statements: Sequence[Statement]) -> tuple[History, str | None]:
     """Of the account that these are of: its history, and its ledger account's code."""
     own = {"bank_account": statements[0].account, "currency": statements[0].currency}
     days = [day for each in statements for day in (each.first_day, each.last_day, *(own.day for own in each.entries))]
+    days += [entry.value_day for each in statements for entry in each.entries]
+    span = (min(days), max(days))
     entries = defaultdict(list)
-    for row in BankEntry.objects.filter(**own, day__range=(min(days), max(days))).order_by("pk"):
+    for row in BankEntry.objects.filter(Q(day__range=span) | Q(value_day__range=span), **own).order_by("pk"):
         told = {name: getattr(row, name) for name in ("day", "value_day", "amount", "bank_reference")}
         entries[row.statement_id].append(Entry(**told, transactions=[]))
     rows = list(BankStatement.objects.filter(**own).select_related("account").order_by("number"))

@@ -19,6 +19,8 @@ Kind, Basis = BankBooking.Kind, BankBooking.Basis
 
 # How far an exchange rate may have moved, where the bank does not state the amount in the other currency.
 _DRIFT = Decimal("0.1")
+# In the base currency. A larger difference counts as a fee only if the bank or a person says so.
+_MOST_FEE = 100
 _MOST_WORDS = 6
 
 
@@ -92,6 +94,14 @@ class Line:
         found = re.findall(r"\b[A-Z]+-\d+(?:-\d+)?", " ".join([self.stated.text.upper(), *self.stated.references]))
         return list(dict.fromkeys([*self.stated.references, *found]))
 
+    @property
+    def amounts(self) -> list[Decimal]:
+        """All that it may have paid, in any currency and without a sign."""
+        stated = self.stated
+        return [
+            *dict.fromkeys(abs(each) for each in (self.amount, self.amount + stated.charges, stated.instructed) if each)
+        ]
+
     def paid_in(self, currency: str) -> list[tuple[Decimal, Decimal]]:
         """What we paid in this currency, with the fee. Not every bank says whether its charges are in the amount."""
         stated = self.stated
@@ -102,8 +112,20 @@ class Line:
             return [(stated.instructed.copy_sign(-self.amount), stated.charges)]
         return []
 
+    def is_likely_fee(self, fee: Decimal) -> bool:
+        is_small = fee < abs(self.amount) and fee * Decimal(self.rate["exchange_rate"]) <= _MOST_FEE
+        return is_small or fee == self.stated.charges
+
     def is_about(self, base_amount: Decimal) -> bool:
         return abs(self.worth - abs(base_amount)) <= abs(base_amount) * _DRIFT
+
+
+def posting(line: Line, account: str, basis: str) -> Booking:
+    """To a ledger account, less the charges that the bank states."""
+    charges = line.stated.charges
+    return Booking(
+        Kind.ACCOUNT, basis, account=account, fee=charges if line.amount > 0 or charges < -line.amount else ZERO
+    )
 
 
 def clearing(line: Line, payments: Sequence[Payment], basis: str, *, exact: bool = True) -> Booking | None:

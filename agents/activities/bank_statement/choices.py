@@ -7,10 +7,19 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from django.db.models import Q
-
-from agents.activities.bank_statement.bookings import Basis, Booking, Kind, Line, Owed, clearing, settling, spreading
-from agents.activities.bank_statement.matching import Matcher, current_bookings
+from agents.activities.bank_statement.bookings import (
+    Basis,
+    Booking,
+    Kind,
+    Line,
+    Owed,
+    clearing,
+    posting,
+    settling,
+    spreading,
+)
+from agents.activities.bank_statement.habits import Habits
+from agents.activities.bank_statement.matching import Matcher
 from agents.activities.bank_statement.outstanding import Outstanding, State
 from approvals.cards.bodies import CardField, Option
 from ledger.finance import currencies, identifiers
@@ -20,9 +29,10 @@ from ledger.refusals import RefusalError
 
 # The answer that leaves a transaction as it was matched, or as it is booked.
 KEEP = "keep"
+# With a colon and a question's key, the answer that takes that question's.
+LIKE = "like"
 _PARK, _NAMED = "later", "named"
 _MOST_OF_A_KIND = 12
-_LOOK_BACK = 200
 _ROLES = ("", Role.EXPENSE, Role.BANK_FEES, Role.EXCHANGE, Role.ROUNDING, Role.IN_TRANSIT, Role.OPENING)
 
 
@@ -30,12 +40,21 @@ class Choices:
     def __init__(self, outstanding: Outstanding, matcher: Matcher, lines: Sequence[Line]) -> None:
         self._outstanding, self._matcher = outstanding, matcher
         self._banks = {each.account for each in lines}
+        self._habits = Habits()
+        # By suppliers. Questions are put once all else is booked, so it stays true.
+        self._open: dict[frozenset[int], list[Owed]] = {}
 
     @cached_property
     def _accounts(self) -> dict[str, Account]:
         """Neither a control account nor a bank's, whose balances their own documents explain."""
         found = Account.objects.filter(active=True, role__in=_ROLES).exclude(code__in=self._banks)
         return {each.code: each for each in found.exclude(pk__in=BankStatement.objects.values("account"))}
+
+    @cached_property
+    def for_any(self) -> list[Option]:
+        """The options that fit whatever the transaction."""
+        accounts = (Option(value=f"account:{code}", label=str(each)) for code, each in self._accounts.items())
+        return [Option(value=_PARK, label=msg("Not known yet: clear it later")), *accounts]
 
     def question(self, line: Line, now: Text = "", doubt: Text = "") -> list[CardField]:
         """`now` is the booking that it has, if any."""
@@ -45,10 +64,13 @@ class Choices:
             *([Option(value=KEEP, label=now)] if now else []),
             *candidates,
             Option(value=_NAMED, label=msg("The invoices or payments that I name")),
-            Option(value=_PARK, label=msg("Not known yet: clear it later")),
-            *(Option(value=f"account:{code}", label=str(each)) for code, each in self._accounts.items()),
+            *self.for_any,
         ]
         value = KEEP if now else self._suggestion(line, suppliers)
+        value = value if value in {each.value for each in options} else None
+        hint = "" if now else self._warning(line, suppliers)
+        if value and value.startswith("account:"):
+            hint = hint or msg("Such entries were booked to this account before.")
         stated = line.stated
         group = msg(
             "%(day)s, %(amount)s: %(text)s",
@@ -62,8 +84,8 @@ class Choices:
                 label=msg("Book to"),
                 type="choice",
                 options=options,
-                value=value if value in {each.value for each in options} else None,
-                hint="" if now else self._warning(line, suppliers),
+                value=value,
+                hint=hint,
                 doubtful=bool(doubt),
                 doubt=doubt,
                 group=group,
@@ -71,13 +93,17 @@ class Choices:
             CardField(key=f"{line.key}.named", label=msg("Their numbers"), required=False, group=group),
         ]
 
+    def is_clueless(self, choice: CardField) -> bool:
+        """Whether a question has no suggestion, no warning, and no payment or invoice to offer."""
+        return not (choice.value or choice.hint or choice.doubtful) and choice.options[0].value == _NAMED
+
     def _candidates(self, line: Line, suppliers: set[int]) -> Iterator[Option]:
         outstanding, named = self._outstanding, self._matcher.named_payments(line)
         if line.amount < 0:
             for run, own in self._matcher.runs(line).items():
                 if len(own) > 1 and clearing(line, own, Basis.PERSON, exact=run not in line.ids):
                     yield Option(value=f"run:{run}", label=msg("All transfers in transit of %(run)s", run=run))
-            alike = [each for key in (*suppliers, -line.amount) for each in outstanding.payments_with(key)]
+            alike = [each for key in (-line.amount, *suppliers) for each in outstanding.payments_with(key)]
             foreign = [each for each in outstanding.payments.values() if each.currency != line.currency]
             payments = [*named, *alike, *foreign]
         else:
@@ -94,8 +120,10 @@ class Choices:
                 label = msg("Return of payment %(payment)s to %(payee)s, %(amount)s", **words)
             yield Option(value=f"payment:{each.reference}", label=label)
         paid = outstanding.owed_on(Invoice.objects.filter(allocations__payment__in=named).distinct()) if named else []
-        owed = [*self._matcher.named_items(line, suppliers), *paid, *self._settled(line, suppliers)]
-        alike_items = (*outstanding.open_with(abs(line.amount)), *outstanding.open_with(*suppliers))
+        owed = [*self._matcher.named_items(line, suppliers), *paid, *outstanding.settled(line, suppliers)]
+        if (whose := frozenset(suppliers)) not in self._open:
+            self._open[whose] = outstanding.open_with(*suppliers)
+        alike_items = (*outstanding.open_with(abs(line.amount)), *self._open[whose])
         owed += [each for each in alike_items if each.open * line.amount < 0]
         for item, rest in owed[:_MOST_OF_A_KIND]:
             yield Option(value=f"invoice:{item.invoice.reference}", label=_label(item.invoice, rest))
@@ -104,20 +132,27 @@ class Choices:
         """Only where the transaction itself says whose it is, and little is left to doubt."""
         if named := self._matcher.named_payments(line):
             found = self._clearing(line, named) if len(named) == 1 and line.amount < 0 else None
-            return f"payment:{named[0].reference}" if found and found.fee * 10 <= -line.amount else None
+            is_likely = found and found.fee * 10 <= -line.amount and line.is_likely_fee(found.fee)
+            return f"payment:{named[0].reference}" if is_likely else None
         if line.stated.is_return:
             return None
-        if suppliers:
-            owed = self._matcher.named_items(line, suppliers)
-            fitting = [each for each in owed if _is_worth(line, each)]
-            if not owed and not re.search(r"\d", line.stated.text):
-                fitting = [each for each in self._outstanding.open_with(*suppliers) if settling(line, [each], "")]
+        owed, is_anonymous = (
+            self._matcher.named_items(line, suppliers),
+            not (line.stated.party or line.stated.party_account),
+        )
+        fitting = []
+        if suppliers or is_anonymous:
+            fitting = [each for each in owed if suppliers and _is_worth(line, each)]
+            fitting = fitting or [each for each in owed if len(owed) == 1 and _is_part_of(line, each)]
+        if suppliers and not owed and not re.search(r"\d", line.stated.text):
+            fitting = [each for each in self._outstanding.open_like(line, suppliers) if settling(line, [each], "")]
+        if suppliers or fitting:
             return f"invoice:{fitting[0].item.invoice.reference}" if len(fitting) == 1 else None
-        if not line.stated.party_account:
-            return None
-        same = Q(party_account=line.stated.party_account, amount=line.amount)
-        past = set(current_bookings().filter(same).values_list("kind", "account__code"))
-        return f"account:{past.pop()[1]}" if [kind for kind, _ in past] == [Kind.ACCOUNT] else None
+        runs = self._matcher.runs(line) if is_anonymous and line.amount < 0 else {}
+        if whole := [run for run, own in runs.items() if clearing(line, own, "")]:
+            return f"run:{whole[0]}" if len(whole) == 1 else None
+        account = self._habits.account_for(line.stated)
+        return account and f"account:{account}"
 
     def _warning(self, line: Line, suppliers: set[int]) -> Text:
         for each in self._matcher.named_payments(line):
@@ -136,21 +171,16 @@ class Choices:
                 return msg("It names %(run)s, whose transfers in transit come to %(amount)s.", run=run, amount=total)
         if line.stated.is_return:
             return msg("The bank says that this undoes an earlier entry. %(reason)s", reason=line.stated.reason)
-        if line.amount < 0 and (settled := self._settled(line, suppliers)):
+        if line.amount < 0 and (settled := self._outstanding.settled(line, suppliers)):
             number = settled[0].item.invoice.number
             return msg("It names invoice %(number)s, which is settled. It may have been paid twice.", number=number)
         return ""
 
-    def _settled(self, line: Line, suppliers: set[int]) -> list[Owed]:
-        """Those of the suppliers' latest invoices that it names, and of which nothing is open."""
-        posted = Invoice.objects.filter(supplier__in=suppliers, entry__isnull=False, is_reversed=False)
-        latest = posted.order_by("-pk").only("reference", "number")[:_LOOK_BACK]
-        named = (each for each in latest if identifiers.compact(each.number) in line.phrases)
-        return [each for each in self._outstanding.owed_on(named) if not each.open]
-
     def booking(self, line: Line, answers: Mapping[str, Any]) -> Booking:
         """Refuses an answer that cannot be booked, or no longer."""
         kind, _, name = str(answers[line.key]).partition(":")
+        if kind == LIKE:
+            kind, _, name = str(answers.get(name)).partition(":")
         typed = str(answers.get(f"{line.key}.named") or "")
         if typed and kind != _NAMED:
             raise RefusalError(msg("Either choose to name them, or leave their numbers blank."))
@@ -158,7 +188,7 @@ class Choices:
         if kind == _PARK:
             found = Booking(Kind.UNASSIGNED, Basis.PERSON)
         elif kind == "account" and name in self._accounts:
-            found = Booking(Kind.ACCOUNT, Basis.PERSON, account=name)
+            found = posting(line, name, Basis.PERSON)
         elif kind == "run":
             found = self._clearing(line, self._matcher.runs(line).get(name, []))
         elif kind in ("payment", "invoice", _NAMED):
@@ -216,3 +246,10 @@ def _is_worth(line: Line, owed: Owed) -> bool:
     """Whether it is about the whole of an item in another currency."""
     is_unstated = not line.paid_in(owed.item.invoice.currency)
     return is_unstated and owed.open * line.amount < 0 and line.is_about(owed.open * owed.item.rate)
+
+
+def _is_part_of(line: Line, owed: Owed) -> bool:
+    """Whether it pays some of an item whose number is no mere figure, which a text may hold by chance."""
+    readings, number = line.paid_in(owed.item.invoice.currency), identifiers.compact(owed.item.invoice.number)
+    is_telling = bool(re.search(r"\d\D|\D\d|\d{6}", number)) and not line.stated.is_fee
+    return is_telling and bool(readings) and 0 < readings[-1][0] <= owed.open

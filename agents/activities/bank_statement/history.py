@@ -22,8 +22,8 @@ class Addition(NamedTuple):
 
     new: list[int]
     gap: Decimal = ZERO
-    # It lies before the latest statement, so the account's balance stays as it is.
-    is_late: bool = False
+    # How far it moves the balance at which the account came into the books.
+    brought_forward: Decimal = ZERO
 
 
 @dataclass
@@ -35,6 +35,10 @@ class History:
     @property
     def latest(self) -> Statement:
         return max(reversed(self.statements), key=lambda each: each.last_day)
+
+    @property
+    def earliest(self) -> Statement:
+        return min(self.statements, key=lambda each: each.first_day)
 
     def add(self, statement: Statement, addition: Addition) -> list[int]:
         """Gives each new entry's count among those of its day and amount."""
@@ -51,6 +55,8 @@ class History:
         if not self.statements:
             return Addition([*range(len(statement.entries))])
         latest, new = self.latest, _unmatched(statement, self.statements)
+        if self._spans_skipped_days(statement, new):
+            return Addition(new, brought_forward=-_sum(statement, self._before_all(statement, new)))
         if self._is_repeated(statement, new):
             return None
         if statement.last_day >= latest.last_day:
@@ -61,6 +67,37 @@ class History:
                 return self._after_gap(statement, new)
         return self._late(statement, new) if new else None
 
+    def _spans_skipped_days(self, statement: Statement, new: list[int]) -> bool:
+        """Whether it agrees with the statements within its days, and has more before or between them."""
+        days = {statement.entries[at].day for at in new}
+        within = [each for each in self.statements if statement.first_day <= each.last_day <= statement.last_day]
+        if not within or not days:
+            return False
+        first, last = History(within).earliest, History(within).latest
+        has_all = len(statement.entries) - len(new) == sum(len(each.entries) for each in within)
+        ends_alike = (statement.opening, statement.last_day, statement.closing) == (
+            first.opening,
+            last.last_day,
+            last.closing,
+        )
+        if has_all and ends_alike and _sum(statement, new):
+            # The balances prove it, even where value dates put the new entries on days that are known.
+            return True
+        if min(days) > self.latest.last_day or self._covers_any(days):
+            return False
+        reached = statement.opening + sum(each.amount for each in statement.entries if each.day <= last.last_day)
+        known = sum(each.day >= statement.first_day for own in within for each in own.entries)
+        return reached == last.closing and len(statement.entries) - len(new) >= known
+
+    def _covers_any(self, days: set[date]) -> bool:
+        return any(each.first_day <= day <= each.last_day for each in self.statements for day in days)
+
+    def _before_all(self, statement: Statement, new: list[int]) -> list[int]:
+        earliest = self.earliest
+        if statement.opening == earliest.opening and _overlap(statement, earliest):
+            return []
+        return [at for at in new if statement.entries[at].day < earliest.first_day]
+
     def _is_repeated(self, statement: Statement, new: list[int]) -> bool:
         if statement.last_day > self.latest.last_day:
             return False
@@ -68,8 +105,10 @@ class History:
         if not any(each.opening == statement.opening for each in near) or self._is_further(statement):
             return False
         # The other format may show a batch as its single transfers.
-        ends_alike = any((each.last_day, each.closing) == (statement.last_day, statement.closing) for each in near)
-        return not new or (ends_alike and statement.opening != statement.closing)
+        alike = [each for each in near if (each.last_day, each.closing) == (statement.last_day, statement.closing)]
+        if statement.opening == statement.closing:
+            alike = [each for each in alike if each.entries and each.format != statement.format]
+        return not new or bool(alike)
 
     def _is_further(self, statement: Statement) -> bool:
         """Whether it goes on from the latest, and the bank's ids show that none of it was there before."""
@@ -87,12 +126,15 @@ class History:
         """What is new if it begins with this or that earlier statement, or after them all."""
         latest, everything = self.latest, [*range(len(statement.entries))]
         follows = statement.opening == latest.closing
-        if follows and (statement.first_day > latest.last_day or self._is_further(statement)):
-            yield everything
         near = [each for each in self.statements if _overlap(each, statement)]
+        if follows and (not _may_begin_within(statement, near) or self._is_further(statement)):
+            yield everything
         yield _unmatched(statement, self.statements)
         yield from (_unmatched(statement, near[start:]) for start in range(1, len(near)))
-        if follows and statement.last_day >= latest.last_day:
+        # Batches may be split otherwise than before, on the days that both have.
+        if any(each.opening == statement.opening and each.format != statement.format for each in near):
+            yield [at for at in everything if statement.entries[at].day > latest.last_day]
+        if follows:
             yield everything
 
     def _after_gap(self, statement: Statement, new: list[int]) -> Addition:
@@ -109,14 +151,17 @@ class History:
     def _late(self, statement: Statement, new: list[int]) -> Addition:
         """Its entries must fall on days that no statement has, and between two that do not join."""
         days = {statement.entries[at].day for at in new}
-        if any(each.first_day <= day <= each.last_day for each in self.statements for day in days):
+        if self._covers_any(days):
             raise _contradiction()
         by_day = sorted(self.statements, key=lambda each: each.last_day)
         before = [each for each in by_day if each.last_day < min(days)]
         after = [each for each in by_day if each.first_day > max(days)]
         if before and after and before[-1].closing == after[0].opening and _sum(statement, new):
             raise _contradiction()
-        return Addition(new, is_late=True)
+        gap = ZERO
+        if statement.last_day < self.earliest.first_day and all(each.opening != statement.closing for each in after):
+            gap = self.earliest.opening - statement.closing
+        return Addition(new, gap, -_sum(statement, self._before_all(statement, new)) - gap)
 
 
 def in_order(statements: Sequence[Statement]) -> list[Statement]:
@@ -134,11 +179,21 @@ def in_order(statements: Sequence[Statement]) -> list[Statement]:
     return ordered
 
 
+def _may_begin_within(statement: Statement, near: Sequence[Statement]) -> bool:
+    """For one that opens at the latest closing balance: whether the account also stood at that earlier in its days."""
+    moved = ZERO
+    for known in sorted(near, key=lambda each: each.last_day)[::-1]:
+        moved += sum(each.amount for each in known.entries if each.day >= statement.first_day)
+        if not moved or known.opening == statement.opening:
+            return True
+    return False
+
+
 def _unmatched(statement: Statement, known: Sequence[Statement]) -> list[int]:
     """Each known entry stands for one at most. The surest likeness goes first."""
     pool = [each for own in known if _overlap(own, statement) for each in own.entries]
     ours, theirs = dict(enumerate(statement.entries)), dict(enumerate(pool))
-    for likeness in (_by_reference, _by_both_days, _by_day, _by_value_day):
+    for likeness in (_by_reference, _by_both_days, _by_value_day, _by_day):
         waiting = defaultdict(list)
         for at, each in theirs.items():
             waiting[likeness(each)].append(at)
@@ -149,7 +204,7 @@ def _unmatched(statement: Statement, known: Sequence[Statement]) -> list[int]:
 
 
 def _by_reference(entry: Entry) -> object:
-    return entry.day, entry.amount, entry.bank_reference
+    return entry.day, entry.amount, entry.bank_reference or entry.value_day
 
 
 def _by_both_days(entry: Entry) -> object:

@@ -52,6 +52,9 @@ class Journal:
             settlements, base = self._settle(line, booking, outstanding, worth)
             if booking.payments:
                 base = sum((each.base_amount for each in booking.payments), ZERO).copy_sign(-line.amount)
+            elif self._is_between_accounts(booking) and stated.instructed_currency == self.rows.base_currency:
+                # It is in transit at the amount that the account in the base currency shows.
+                base = (stated.instructed or base).copy_sign(-line.amount)
             description = f"{line.entry}: {stated.party} {stated.text}"[:200].strip()
             entry = self.rows.add(
                 line.day, line.currency, description, self._legs(line, booking, base, worth), line.rate
@@ -81,6 +84,9 @@ class Journal:
         parts = [f"{each.reference} {each.payee}" for each in booking.payments]
         parts += [f"{each.item.invoice.number} {each.item.invoice.seller_name}" for each in booking.shares]
         return ", ".join(parts) or self._accounts.get(booking.account or "", "")
+
+    def _is_between_accounts(self, booking: Booking) -> bool:
+        return bool(booking.account) and booking.account == self.rows.accounts.get("in_transit")
 
     def _settle(
         self, line: Line, booking: Booking, outstanding: Outstanding, worth: Decimal

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import date
 from functools import cached_property
 
 from django.db.models import Q
@@ -21,6 +22,7 @@ State = Payment.State
 
 _LEGAL_FORMS = re.compile(r"\b(gmbh|ag|kg|ug|co|ltd|limited|inc|llc|plc|sa|sarl|sas|srl|spa|bv|nv)\b")
 _SHORTEST_NAME = 6
+_LOOK_BACK = 200
 
 
 class Outstanding:
@@ -28,6 +30,7 @@ class Outstanding:
         self.payments: dict[str, Payment] = {}
         self.states: dict[str, str] = {}
         self._payments_by: dict[object, list[Payment]] = defaultdict(list)
+        self._currencies: set[str] = set()
         self._load_payments(Q(state=State.IN_TRANSIT))
         for batch in stored.batches({each for line in lines for each in line.ids if "-" in each}):
             self._load_payments(Q(reference__in=batch) | Q(run__reference__in=batch))
@@ -37,12 +40,14 @@ class Outstanding:
         self._settled: dict[str, list[Share]] = defaultdict(list)
         self._items_by: dict[object, list[str]] = defaultdict(list)
         self._add_items(items.open_items())
+        self._numbers: dict[int, dict[str, Invoice]] = {}
 
     def _load_payments(self, which: Q) -> None:
         found = Payment.objects.with_state().filter(which).exclude(amount=0).select_related("run").order_by("pk")
         for each in (each for each in found if each.reference not in self.payments):
             self.payments[each.reference], self.states[each.reference] = each, each.state
-            for key in (each.run.reference, each.supplier_id, each.amount):
+            self._currencies.add(each.currency)
+            for key in (each.run.reference, each.supplier_id, each.amount, (each.supplier_id, each.currency)):
                 self._payments_by[type(key), key].append(each)
 
     def _add_items(self, found: Iterable[Item]) -> None:
@@ -50,8 +55,15 @@ class Outstanding:
             invoice = item.invoice
             self.items[invoice.reference] = item
             numbers = {identifiers.compact(each) for each in (invoice.number, invoice.payment_reference)} - {""}
-            for key in (*numbers, invoice.supplier_id, abs(item.open)):
+            for key in (*numbers, invoice.supplier_id):
                 self._items_by[type(key), key].append(invoice.reference)
+            self._file_by_amount(invoice.reference)
+
+    def _file_by_amount(self, reference: str) -> None:
+        """Under what would settle it now, with and without its discount."""
+        owed = self._owed(reference)
+        for key in {abs(owed.open), abs(owed.open - owed.discount_on(date.min))} - {ZERO}:
+            self._items_by[type(key), key].append(reference)
 
     def payment(self, reference: str) -> Payment | None:
         if reference not in self.payments:
@@ -61,6 +73,16 @@ class Outstanding:
     def payments_with(self, key: object, state: str = State.IN_TRANSIT) -> list[Payment]:
         """By a run's reference, a supplier's id or an amount."""
         return [each for each in self._payments_by.get((type(key), key), ()) if self.states[each.reference] == state]
+
+    def payments_like(self, line: Line, suppliers: set[int]) -> list[Payment]:
+        """Those in transit to these suppliers that have its amount, or are in another currency."""
+        keys = [*line.amounts, *((pk, each) for pk in suppliers for each in self._currencies - {line.currency})]
+        found = (each for key in keys for each in self.payments_with(key) if each.supplier_id in suppliers)
+        return [*dict.fromkeys(found)]
+
+    def open_like(self, line: Line, suppliers: set[int]) -> list[Owed]:
+        """Those of these suppliers that its amount may settle."""
+        return [each for each in self.open_with(*line.amounts) if each.item.invoice.supplier_id in suppliers]
 
     def open_with(self, *keys: object) -> list[Owed]:
         """By a compact invoice number, a supplier's id or an amount. The oldest due comes first."""
@@ -73,6 +95,15 @@ class Outstanding:
         wanted = list(invoices)
         self._add_items(items.of(each for each in wanted if each.reference not in self.items))
         return [self._owed(each.reference) for each in wanted]
+
+    def settled(self, line: Line, suppliers: set[int]) -> list[Owed]:
+        """Those of the suppliers' latest invoices that it names, and of which nothing is open."""
+        for pk in suppliers - self._numbers.keys():
+            posted = Invoice.objects.filter(supplier=pk, entry__isnull=False, is_reversed=False)
+            latest = posted.order_by("-pk").only("reference", "number")[:_LOOK_BACK]
+            self._numbers[pk] = {identifiers.compact(each.number): each for each in latest}
+        named = (own for pk in sorted(suppliers) for key, own in self._numbers[pk].items() if key in line.phrases)
+        return [each for each in self.owed_on(named) if not each.open]
 
     def _owed(self, reference: str) -> Owed:
         item = self.items[reference]
@@ -91,6 +122,7 @@ class Outstanding:
                 self._reopen(line, Q(payment=payment))
         for share in booking.shares:
             self._settled[share.item.invoice.reference].append(share)
+            self._file_by_amount(share.item.invoice.reference)
 
     def take_back(self, line: Line, earlier: BankBooking) -> list[Payment]:
         """Gives the payments that are in transit again."""
@@ -115,6 +147,7 @@ class Outstanding:
                 base_open=item.base_open + sum(leg.base or ZERO for leg in legs[each.entry_id]),
                 allocations=[own for own in item.allocations if own.pk != each.pk],
             )
+            self._file_by_amount(each.invoice.reference)
             self.reversals.append((each.entry.reference, line))
 
     def suppliers(self, line: Line) -> set[int]:

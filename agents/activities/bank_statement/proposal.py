@@ -7,22 +7,19 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from agents.activities.bank_statement import accounts, history
-from agents.activities.bank_statement.bookings import Kind, Line
+from agents.activities.bank_statement.bookings import Line
 from agents.activities.bank_statement.choices import KEEP, Choices
 from agents.activities.bank_statement.formats.statements import Statement, Transaction
 from agents.activities.bank_statement.journal import ENTRY, STATEMENT, Journal
 from agents.activities.bank_statement.matching import Matcher, current_bookings
 from agents.activities.bank_statement.outstanding import Outstanding, State
+from agents.activities.bank_statement.questions import Questions
 from approvals.cards.bodies import CardField, Option
-from ledger.dictionary.columns import untranslated
 from ledger.finance import bank, currencies, identifiers
 from ledger.finance.currencies import ZERO
 from ledger.finance.models import BankBooking, Company, PaymentStatus, Role
-from ledger.finance.posting import LineRole
 from ledger.messages import Message, Text, msg
 from ledger.refusals import RefusalError
-
-_ON_A_CARD = 50
 
 
 class LeftOut(NamedTuple):
@@ -78,19 +75,22 @@ class Proposal:
                 self.left_out.append(LeftOut(statement, msg("It was already imported."), is_fault=False))
                 continue
             if addition.gap:
-                self.gaps.append(_gap(known.latest, statement, addition.gap))
+                is_early = statement.last_day < known.earliest.first_day
+                pair = (statement, known.earliest) if is_early else (known.latest, statement)
+                self.gaps.append(_gap(*pair, addition.gap))
             balance = self._add(statement, addition, known, account, balance)
 
     def _add(
         self, statement: Statement, addition: history.Addition, known: history.History, account: str, before: Decimal
     ) -> Decimal:
         """Gives the ledger account's balance afterwards, which is that of the latest statement."""
-        is_earliest = not known.statements or statement.last_day < known.statements[0].first_day
+        is_first = not known.statements
         occurrences, currency = known.add(statement, addition), statement.currency
         reference, balance = f"{self._number}/S{len(self.rows.tables[STATEMENT]) + 1}", known.latest.closing
         rest = balance - before - sum((statement.entries[at].amount for at in addition.new), ZERO)
-        role: LineRole = "opening" if is_earliest else "unassigned"
-        self._journal.adjust(account, currency, statement.first_day, rest, role, f"{reference}: {statement.account}")
+        brought_forward, text = rest if is_first else addition.brought_forward, f"{reference}: {statement.account}"
+        self._journal.adjust(account, currency, statement.first_day, brought_forward, "opening", text)
+        self._journal.adjust(account, currency, statement.first_day, rest - brought_forward, "unassigned", text)
         self.rows.write(
             STATEMENT,
             reference=reference,
@@ -99,8 +99,8 @@ class Proposal:
             **statement.model_dump(exclude={"account", "entries"}),
             account=account,
             balance=balance,
-            brought_forward=rest if is_earliest else ZERO,
-            difference=ZERO if is_earliest else rest,
+            brought_forward=brought_forward,
+            difference=rest - brought_forward,
             repeated=len(statement.entries) - len(addition.new),
         )
         for at, occurrence in zip(addition.new, occurrences, strict=True):
@@ -172,47 +172,27 @@ class Proposal:
                 self.rows.mark(payment, State.IN_TRANSIT, line.day)
         # What a reference names is not left for a likeness to take, and money goes out before it can come back.
         ordered = sorted(self.lines, key=lambda each: (each.day, each.amount > 0, not matcher.named_payments(each)))
-        for line in ordered:
+        booked = []
+        # A transfer that the bank repeats after its return fits only once that return is booked.
+        for line in (*ordered, *(each for each in ordered if matcher.named_payments(each) and each not in changed)):
+            if line.booking:
+                continue
             try:
                 automatic = line not in changed and not line.earlier
                 booking = matcher.match(line) if automatic else None
                 if booking := choices.booking(line, self._answers) if line in changed else booking:
                     outstanding.book(line, booking)
+                    booked.append((line, booking))
             except RefusalError as refusal:
                 if line not in changed:
                     raise
                 doubts[line] = refusal.message
-        self._ask(choices, doubts)
+        asking = Questions(choices, self._journal, self._answers, doubts)
+        self.questions += asking.next_card(self.lines, was_rejected=self._was_rejected)
         for reference, line in outstanding.reversals:
             self.rows.reverse(reference, line.day)
-        for line in ordered:
-            if line.booking:
-                self._journal.post(line, line.booking, outstanding)
-
-    def _ask(self, choices: Choices, doubts: dict[Line, Text]) -> None:
-        def is_open(line: Line) -> bool:
-            if line.key not in self._answers:
-                return not line.booking or (self._was_rejected and bool(line.amount))
-            return line in doubts or not (line.booking or line.earlier)
-
-        waiting = sorted(filter(is_open, self.lines), key=lambda each: not _needs_clearing(each))
-        for line in waiting[:_ON_A_CARD]:
-            now: Text = ""
-            if line.earlier:
-                now = _described(line.earlier.kind, line.earlier.subject)
-            elif line.booking:
-                now = _described(line.booking.kind, self._journal.subject(line.booking))
-            lapsed = msg("This does not fit the amount or currency, or is booked already. Choose again.")
-            self.questions += choices.question(line, now, doubts.get(line, lapsed) if line.key in self._answers else "")
-
-
-def _needs_clearing(line: Line) -> bool:
-    return line.earlier.kind == Kind.UNASSIGNED if line.earlier else not line.booking
-
-
-def _described(kind: str, subject: str) -> Message:
-    label = untranslated(Kind(kind).label)
-    return msg("%(kind)s: %(subject)s", kind=label, subject=subject) if subject else msg("%(kind)s", kind=label)
+        for line, booking in booked:
+            self._journal.post(line, booking, outstanding)
 
 
 def _gap(before: Statement, statement: Statement, gap: Decimal) -> Message:

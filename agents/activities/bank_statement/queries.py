@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
 from agents.activities.bank_statement.bookings import Kind
 from agents.activities.bank_statement.formats.statements import STATEMENTS
 from agents.activities.bank_statement.journal import BOOKING, STATEMENT
 from agents.activities.bank_statement.proposal import Proposal
 from approvals.activities.manifest import short_name
+from approvals.cases.facts import Facts
 from approvals.models import Case
 from approvals.shapes import Values
 from ledger.finance import currencies
@@ -30,10 +31,16 @@ def propose(case: Case, results: Mapping[str, Any]) -> Proposal:
     return found
 
 
-def proposal(case: Case, facts: Mapping[str, Any]) -> Values:
+def proposal(case: Case, facts: Facts) -> Values:
     """With a `problem`, it has no rows."""
+    results = facts["results"]
+    given = repr((results.get("read"), results.get("assign")))
+    return cast(Values, facts.from_ledger(f"proposal {given}", lambda: _facts(case, results)))
+
+
+def _facts(case: Case, results: Mapping[str, Any]) -> Values:
     try:
-        found = propose(case, facts["results"])
+        found = propose(case, results)
     except RefusalError as refusal:
         return _NOTHING | {"problem": _stored(refusal.message)}
     tables, faults = found.rows.tables, [each for each in found.left_out if each.is_fault]

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from lxml import etree
 from pydantic import ValidationError
 
-from agents.activities.bank_statement.formats import statements
+from agents.activities.bank_statement.formats import codes, statements
 from agents.activities.bank_statement.formats.statements import Entry, Statement, Transaction
 from ledger.finance.currencies import ZERO
 from ledger.messages import msg
@@ -17,9 +17,8 @@ from ledger.refusals import RefusalError
 
 Node: TypeAlias = Any
 
-# Sub-families of the ISO bank transaction codes.
-_FEES = frozenset({"CHRG", "FEES", "COMM", "COME", "COMT"})
-_RETURNS = frozenset({"RRTN", "ARET", "UPDD", "PRDD", "RPCR", "RCDD", "XRTN"})
+# North American banks name the balances by the codes of BAI2.
+_OPENINGS, _CLOSINGS = ("OPBD", "PRCD", "010"), ("015", "CLBD")
 _AMOUNTS = ("Amt", "AmtDtls/TxAmt/Amt", "AmtDtls/CntrValAmt/Amt", "AmtDtls/InstdAmt/Amt")
 _TEXTS = (
     "RmtInf/Strd/CdtrRefInf/Ref",
@@ -41,17 +40,20 @@ def read(text: str) -> list[Statement]:
         node.tag = etree.QName(node).localname
     if next(root.iter("BkToCstmrAcctRpt", "BkToCstmrDbtCdtNtfctn"), None) is not None:
         raise RefusalError(msg("This is an interim report or a notice. Download the day's statement, CAMT.053."))
+    booked = filter(_is_booked, root.iter("Ntry"))
+    if sum(len(each.findall("NtryDtls/TxDtls")) or 1 for each in booked) > statements.MOST_TRANSACTIONS:
+        raise statements.too_many()
     return [_statement(each) for each in root.iter("Stmt")]
 
 
 def _statement(node: Node) -> Statement:
     name, account = _text(node, "Id"), _text(node, "Acct/Id/IBAN", "Acct/Id/Othr/Id")
     # A long statement comes in pages, with interim balances between them.
-    openings, closings = _balances(node, "OPBD", "PRCD", "ITBD"), _balances(node, "ITBD", "CLBD")
+    openings, closings = _balances(node, *_OPENINGS, "ITBD"), _balances(node, "ITBD", *_CLOSINGS)
     if not (account and openings and closings) or openings[0] is closings[-1]:
         raise statements.no_balances(name)
     entries = node.findall("Ntry")
-    booked = [each for each in entries if _text(each, "Sts/Cd", "Sts").upper() in ("BOOK", "")]
+    booked = [*filter(_is_booked, entries)]
     try:
         closing, last_day = _signed(closings[-1]), _day(closings[-1], "Dt")
         currency = closings[-1].find("Amt").get("Ccy") or _text(node, "Acct/Ccy")
@@ -77,9 +79,13 @@ def _statement(node: Node) -> Statement:
         raise statements.damaged(name, error) from error
 
 
-def _balances(statement: Node, *codes: str) -> list[Node]:
+def _is_booked(entry: Node) -> bool:
+    return _text(entry, "Sts/Cd", "Sts").upper() in ("BOOK", "")
+
+
+def _balances(statement: Node, *kinds: str) -> list[Node]:
     found = statement.findall("Bal")
-    return [each for code in codes for each in found if _text(each, "Tp/CdOrPrtry/*", "Tp/Cd") == code]
+    return [each for kind in kinds for each in found if _text(each, "Tp/CdOrPrtry/*", "Tp/Cd") == kind]
 
 
 def _entry(node: Node, account: str, currency: str, last_day: date) -> Entry:
@@ -101,7 +107,8 @@ def _split(entry: Node, amount: Decimal, account: str, currency: str) -> list[Tr
         if stated is None:
             return []
         is_debit = (_text(each, "CdtDbtInd") or _text(entry, "CdtDbtInd")) == "DBIT"
-        found.append(_transaction(entry, [each], -_number(stated) if is_debit else _number(stated), account, currency))
+        part = _transaction(entry, [each], -_number(stated) if is_debit else _number(stated), account, currency)
+        found.append(part.model_copy(update={"is_batch": False}))
     rest = amount - sum(each.amount for each in found)
     if found and rest and -rest in (_charges([entry], currency), sum(each.charges for each in found)):
         net = [each.model_copy(update={"charges": ZERO}) for each in found]
@@ -113,7 +120,13 @@ def _whole(entry: Node, amount: Decimal, account: str, currency: str) -> Transac
     details = entry.findall("NtryDtls/TxDtls")
     found = _transaction(entry, details, amount, account, currency)
     found.charges = found.charges or _charges([entry], currency)
-    found.is_batch = len(details) > 1 or _text(entry, "NtryDtls/Btch/NbOfTxs") not in ("", "1")
+    found.is_batch |= len(details) > 1 or _text(entry, "NtryDtls/Btch/NbOfTxs") not in ("", "1")
+    # If the bank has moved just what was ordered, it books its charges apart.
+    ordered = _all(entry, ("AmtDtls/InstdAmt/Amt", "NtryDtls/TxDtls/AmtDtls/InstdAmt/Amt")) if found.charges else []
+    if found.charges == -amount != 0:
+        found.is_fee, found.charges = True, ZERO
+    elif any(each.get("Ccy", currency) == currency and _number(each) == abs(amount) for each in ordered):
+        found.charges = found.charges if _says_included(entry) else ZERO
     if found.instructed is None:
         found.instructed, found.instructed_currency = _instructed(entry, currency)
     return found
@@ -125,11 +138,11 @@ def _transaction(entry: Node, details: list[Node], amount: Decimal, account: str
             dict.fromkeys(filter(None, ((own.text or "").strip() for each in details for own in _all(each, paths))))
         )
 
-    code = next(iter(texts("BkTxCd/Domn/Fmly/SubFmlyCd")), "") or _text(entry, "BkTxCd/Domn/Fmly/SubFmlyCd")
-    is_return = code in _RETURNS or _text(entry, "RvslInd") in ("true", "1") or bool(texts("RtrInf//*"))
+    kind = codes.read(_codes([*details[:1], entry]))
+    kind["is_return"] |= _text(entry, "RvslInd") in ("true", "1") or bool(texts("RtrInf//*"))
     batch = (each.text for each in _all(entry, ("NtryDtls/Btch/PmtInfId", "NtryDtls/Btch/MsgId")))
     only = details[0] if len(details) == 1 else etree.Element("TxDtls")
-    party, party_account = _party(only, account, is_creditor=(amount < 0) != is_return)
+    party, party_account = _party(only, account, is_debit=amount < 0, is_return=kind["is_return"])
     instructed, instructed_currency = _instructed(only, currency)
     return Transaction(
         amount=amount,
@@ -141,19 +154,32 @@ def _transaction(entry: Node, details: list[Node], amount: Decimal, account: str
         charges=_charges(details, currency),
         instructed=instructed,
         instructed_currency=instructed_currency,
-        is_fee=code in _FEES,
-        is_return=is_return,
+        **kind,
         reason=" ".join(texts("RtrInf/Rsn/*", "RtrInf/AddtlInf")),
     )
 
 
-def _party(details: Node, account: str, *, is_creditor: bool) -> tuple[str, str]:
+def _codes(nodes: list[Node]) -> list[str]:
+    """The first of each sort. A bank's own is understood only in the form `NTRF+166` or `NCHG`."""
+    family, own = (
+        next(filter(None, (_text(each, path) for each in nodes)), "")
+        for path in ("BkTxCd/Domn/Fmly/SubFmlyCd", "BkTxCd/Prtry/Cd")
+    )
+    return [family, *(own.split("+")[:2] if re.match(r"[NFS][A-Z]{3}(\+|$)", own) else ())]
+
+
+def _party(details: Node, account: str, *, is_debit: bool, is_return: bool) -> tuple[str, str]:
     """In a return, most banks keep the roles of the original transfer, and some swap them."""
-    for role in ("Cdtr", "Dbtr") if is_creditor else ("Dbtr", "Cdtr"):
-        own = _text(details, f"RltdPties/{role}Acct/Id/IBAN", f"RltdPties/{role}Acct/Id/Othr/Id")
-        if own != account:
-            return _text(details, f"RltdPties/{role}//Nm", f"RltdPties/Ultmt{role}//Nm"), own
-    return "", ""
+    usual, other = (
+        (
+            _text(details, f"RltdPties/{role}//Nm", f"RltdPties/Ultmt{role}//Nm"),
+            _text(details, f"RltdPties/{role}Acct/Id/IBAN", f"RltdPties/{role}Acct/Id/Othr/Id"),
+        )
+        for role in (("Cdtr", "Dbtr") if is_debit != is_return else ("Dbtr", "Cdtr"))
+    )
+    if usual[1] == account or (is_return and not any(usual)):
+        return ("", "") if other[1] == account else other
+    return usual
 
 
 def _instructed(node: Node, currency: str) -> tuple[Decimal | None, str]:
@@ -164,11 +190,17 @@ def _instructed(node: Node, currency: str) -> tuple[Decimal | None, str]:
 
 def _charges(nodes: list[Node], currency: str) -> Decimal:
     total = ZERO
-    for record in (own for each in nodes for own in _all(each, ("Chrgs", "Chrgs/Rcrd"))):
-        stated, is_included = record.find("Amt"), _text(record, "ChrgInclInd") not in ("false", "0")
-        if stated is not None and stated.get("Ccy", currency) == currency and is_included:
-            total += _number(stated)
+    for charges in (own for each in nodes for own in each.iterfind("Chrgs")):
+        for record in charges.findall("Rcrd") or [charges]:
+            stated = next(iter(_all(record, ("Amt", "TtlChrgsAndTaxAmt"))), None)
+            is_included = _text(record, "ChrgInclInd") not in ("false", "0")
+            if stated is not None and stated.get("Ccy", currency) == currency and is_included:
+                total += _number(stated)
     return total
+
+
+def _says_included(entry: Node) -> bool:
+    return _text(entry, ".//ChrgInclInd") in ("true", "1")
 
 
 def _signed(node: Node) -> Decimal:

@@ -4,23 +4,21 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from agents.activities.bank_statement.formats import codes
+
 _LINE_LENGTH = 65
 _NUMBERED = re.compile(r"(\d{3}|)([?>~<^@])\d\d")
 _SEPA_TAG = re.compile(r"(EREF|KREF|MREF|CRED|DEBT|COAM|OAMT|SVWZ|ABWA|ABWE|IBAN|BIC|PURP|SQTP|MDAT)\+")
 _SWIFT_CODE = re.compile(
     r"/(EREF|PREF|MARF|CSID|CNTP|REMI|NAME|IBAN|BIC|RTRN|TRTP|BENM|ORDP|ADDR|ISDT|PURP|ULTC|ULTD|OCMT|CHGS|EXCH)/"
 )
-# German business transaction codes.
-_FEES = frozenset({"806", "807", "808", "809"})
-_RETURNS = frozenset({"108", "109", "159", "181", "184"})
-_BATCHES = frozenset({"188", "189", "191", "192", "194", "195", "196", "197"})
 
 
 def read(field: str, supplement: str, currency: str) -> dict[str, Any]:
     """The fields of a `Transaction`. `supplement` is the second line of field 61."""
     lines = field.splitlines()
     joined = "".join(lines)
-    told: dict[str, Any] = {"references": [], "is_fee": False, "is_return": False}
+    told: dict[str, Any] = {"references": []}
     if numbered := _NUMBERED.match(joined):
         told |= _german(numbered[1], joined[numbered.end(1) :], numbered[2])
     elif _SWIFT_CODE.match(joined):
@@ -51,9 +49,7 @@ def _german(code: str, text: str, separator: str) -> dict[str, Any]:
         "party": parts.get("32", "") + parts.get("33", ""),
         "party_account": parts.get("31") or purpose.get("IBAN", ""),
         "text": " ".join([*words, parts.get("00", "")]),
-        "is_batch": code in _BATCHES,
-        "is_fee": code in _FEES,
-        "is_return": code in _RETURNS,
+        **codes.read([code]),
     }
 
 

@@ -1,20 +1,18 @@
 """SWIFT MT940. The `mt940` library reads the fields, and `details` what banks put in field 86."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from pydantic import ValidationError
 
-from agents.activities.bank_statement.formats import details, statements
+from agents.activities.bank_statement.formats import codes, details, statements
 from agents.activities.bank_statement.formats.statements import Entry, Statement, Transaction
 from ledger.finance import currencies
 from ledger.messages import msg
 from ledger.refusals import RefusalError
 
 _FRAME = re.compile(r"^:(20|25|28|60|61|62)([A-Z]?):(.*)", re.MULTILINE)
-# Not FCHG, which some banks give to any debit.
-_FEES, _RETURNS = ("NCHG", "NCOM"), ("NRTI", "FRTI")
 
 
 def read(text: str) -> list[Statement]:
@@ -24,6 +22,8 @@ def read(text: str) -> list[Statement]:
     text = "\n".join(re.sub(r"^\s+(?=:\d\d[A-Z]?:)", "", line) for line in lines)
     if re.search(r"^:34F:", text, re.MULTILINE) and ":60" not in text:
         raise RefusalError(msg("This is an interim report. Download the day's statement, MT940."))
+    if text.count("\n:61:") > statements.MOST_TRANSACTIONS:
+        raise statements.too_many()
     found: list[Statement] = []
     head: dict[str, str] = {}
     opening = None
@@ -88,7 +88,7 @@ def _statement(head: dict[str, str], text: str) -> Statement:
             opening=opening.amount.amount,
             closing=closing.amount.amount,
             last_day=_plain(closing.date),
-            entries=[_entry(each.data, currency) for each in parsed],
+            entries=[_entry(each.data, currency, opening.date, closing.date) for each in parsed],
         )
     except ValidationError as error:
         raise statements.damaged(_name(head), error.errors()[0]["input"]) from error
@@ -101,19 +101,25 @@ def _account(stated: str, currency: str) -> str:
     return stated.removesuffix(currency).strip(" /") if currencies.is_known(currency) else stated
 
 
-def _entry(line: dict[str, Any], currency: str) -> Entry:
-    amount, code = line["amount"].amount, (line.get("id") or "").upper()
+def _entry(line: dict[str, Any], currency: str, opened: date, closed: date) -> Entry:
+    amount = line["amount"].amount
     told = details.read(line.get("transaction_details") or "", line.get("extra_details") or "", currency)
     told["references"] = statements.references(*told["references"], line.get("customer_reference"))
-    told["is_return"] |= code in _RETURNS or line["status"].upper().startswith("R")
-    told["is_fee"] |= code in _FEES
+    told |= {name: True for name, holds in codes.read([line.get("id") or ""]).items() if holds}
+    if line["status"].upper().startswith("R"):
+        told["is_return"] = True
     return Entry(
-        day=_plain(line.get("entry_date") or line["date"]),
+        day=_plain(line.get("entry_date") or _booked_on(line["date"], opened, closed)),
         value_day=_plain(line["date"]),
         amount=amount,
         bank_reference="".join(statements.references(line.get("bank_reference"))),
         transactions=[Transaction(amount=amount, **told)],
     )
+
+
+def _booked_on(value_day: date, opened: date, closed: date) -> date:
+    """A value date may lie outside the statement. Some banks give both balances the last day, which tells nothing."""
+    return _plain(opened) + timedelta(days=1) if value_day < opened < closed else min(value_day, closed)
 
 
 def _plain(day: date) -> date:

@@ -90,6 +90,52 @@ def test_a_closing_balance_without_its_currency_and_a_fee_code_on_any_debit():
     assert transactions(file) == [{"amount": "-5.00", "party": "Alder", "text": "Advice"}]
 
 
+def test_the_codes_of_mt940_count_in_camt_too():
+    def coded(code):
+        own = f"<BkTxCd><Prtry><Cd>{code}</Cd></Prtry></BkTxCd>"
+        return [*transactions(camt(entry("-5", more=own)))[0]][1:]
+
+    found = map(coded, ["NMSC+808", "NCHG", "NRTI+159+00931", "NTRF+191", "NTRF+116", "808"])
+    assert [*found] == [["is_fee"], ["is_fee"], ["is_return"], ["is_batch"], [], []]
+
+
+def test_a_return_may_name_its_party_in_either_role():
+    for role in ("Cdtr", "Dbtr"):
+        [found] = transactions(camt(entry("5", details(party="Alder", iban=THEIRS, role=role), code="RRTN")))
+        assert (found["party"], found["party_account"]) == ("Alder", THEIRS)
+
+
+def test_balances_may_have_the_codes_of_bai2():
+    file = camt(entry("-5"))
+    assert read(
+        file.replace(b"<Cd>OPBD</Cd>", b"<Prtry>010</Prtry>").replace(b"<Cd>CLBD</Cd>", b"<Prtry>015</Prtry>")
+    ) == read(file)
+
+
+def test_charges_count_only_if_they_are_within_the_amount():
+    def charged(amount, ordered):
+        more = f'<AmtDtls><InstdAmt><Amt Ccy="EUR">{ordered}</Amt></InstdAmt></AmtDtls>'
+        more += '<Chrgs><TtlChrgsAndTaxAmt Ccy="EUR">2</TtlChrgsAndTaxAmt></Chrgs>'
+        return transactions(camt(entry(amount, more=more)))
+
+    assert charged("-102", 100) == [{"amount": "-102.00", "charges": "2.00"}]
+    assert charged("-100", 100) == [{"amount": "-100.00"}]
+    assert charged("-2", 100) == [{"amount": "-2.00", "is_fee": True}]
+
+
+def test_without_a_day_of_booking_an_entry_stays_within_its_statement():
+    file = mt940(":61:260302D5,NCHG", ":61:260316D5,NCHG", closing="990,").replace(b":60F:C260312", b":60F:C260311")
+    assert [(each.day.day, each.value_day.day) for each in read(file).entries] == [(12, 2), (12, 16)]
+
+
+def test_too_many_transactions_are_refused_before_any_is_read():
+    unreadable = (Decimal(0), "<Ntry/>")
+    batch = entry("-5", "<TxDtls/>" * 2001, day="never")
+    for file in (camt(*[unreadable] * 2001), camt(batch), mt940(*[":61:unreadable"] * 2001, closing="0,")):
+        with pytest.raises(RefusalError, match=r"up to 2,?000 transactions"):
+            formats.read("statement", file)
+
+
 @pytest.mark.parametrize(
     ("content", "why"),
     [

@@ -15,66 +15,25 @@ from agents.activities.supplier_invoice import demo as invoices
 from agents.testing import CaseDriver
 from approvals.models import Case
 from approvals.services import corrections
-from ledger.finance.models import Account, BankEntry, BankStatement, ExchangeRate, Payment, Supplier
+from ledger.finance.models import Account, BankEntry, BankStatement, ExchangeRate
 from ledger.refusals import RefusalError
+from tests.agents.activities.bank_statement.banking import (
+    NEXT,
+    THIRD,
+    asked,
+    bring,
+    choose,
+    fee,
+    post,
+    standing,
+    states,
+    two_payments,
+)
 from tests.agents.activities.bank_statement.files import DAY, camt, details, entry, mt940
 from tests.agents.activities.supplier_invoice.payables import Office, basis, flags, signed_in
 from tests.company import set_up_company
-from tests.ledger.finance import books, paying
+from tests.ledger.finance import paying
 from tests.ledger.finance.paying import OTHER, OURS, THEIRS, balances, invoice, owed
-
-NEXT, THIRD = "2026-03-13", "2026-03-16"
-
-
-@pytest.fixture
-def office(db):
-    testing.publish("agents.activities.bank_statement")
-    books.open_books()
-    paying.set_up()
-    Supplier.objects.update(bank_accounts=THEIRS)
-    return Office()
-
-
-def bring(office, *files):
-    return CaseDriver.open(office.clerk, "bank_statement", files={f"{at}.txt": each for at, each in enumerate(files)})
-
-
-def post(office, *files):
-    case = bring(office, *files)
-    assert case.card.kind == "acceptance", case.card.content
-    return office.accept(case)
-
-
-def asked(case):
-    return [each for each in case.card.content.fields if each.required]
-
-
-def choose(office, case, *answers):
-    """An answer that is no option is typed."""
-    values = {}
-    for field, answer in zip(asked(case), answers, strict=True):
-        is_option = answer in [each.value for each in field.options]
-        values |= {field.key: answer} if is_option else {field.key: "named", f"{field.key}.named": answer}
-    return case.answer(office.clerk, values=values)
-
-
-def states():
-    return [each.state for each in Payment.objects.with_state().order_by("pk")]
-
-
-def standing(*codes):
-    return [balances().get(code) for code in codes]
-
-
-def two_payments():
-    invoice("A")
-    invoice("B", "200", "38", payment_reference="RF18539007547034")
-    assert paying.run() == ["119.00", "238.00"]
-
-
-def fee(amount="-5", **told):
-    return entry(amount, code="CHRG", **told)
-
 
 BATCHES = {
     "single": camt(entry("-119", reference="PAY-1-1"), entry("-238", reference="PAY-1-2")),
@@ -251,6 +210,17 @@ def test_a_gap_is_told_and_closes_when_the_missing_statement_comes(office):
     assert standing("1000", "1095") == ["983.00", "7.00"]
     post(office, missing)
     assert standing("1000", "1095", "6800") == ["983.00", None, "17.00"]
+
+
+def test_a_longer_download_brings_the_days_before_and_between(office):
+    first, second, third = fee("-3"), fee("-7", day=NEXT), fee(day=THIRD)
+    post(office, camt(third, opening="990", day=THIRD))
+    case = bring(office, camt(first))
+    assert "closed at 997.00 EUR" in str(basis(case))
+    office.accept(case.answer(office.clerk, option="go_on", reason="Lost"))
+    assert standing("1000", "1095", "3900") == ["985.00", "7.00", "-1000.00"]
+    post(office, camt(fee("-1", day="2026-03-11"), first, second, third, opening="1001", day=THIRD))
+    assert standing("1000", "1095", "3900", "6800") == ["985.00", None, "-1001.00", "16.00"]
 
 
 def test_what_cannot_be_posted_says_why(office):
