@@ -12,3 +12,9 @@ def name_of(user: User) -> str:
     """A Chinese, Japanese or Korean name has the family name first, and no space. Without a name, the username."""
     joined = user.last_name.strip() + user.first_name.strip()
     return joined if _EAST_ASIAN.fullmatch(joined) else user.get_full_name() or user.username
+
+
+def greeted(user: User) -> str:
+    """The given name, which alone would be too familiar in East Asia."""
+    name = name_of(user)
+    return name if _EAST_ASIAN.fullmatch(name) else user.get_short_name() or name

@@ -89,6 +89,8 @@
       if (busy(old)) held = true;
       else replace(old, document.importNode(fresh, true));
     }
+    // With nothing left to answer here, the keyboard goes on to the next card.
+    if (document.activeElement === byId("cards")) byId("next-card")?.focus({ preventScroll: true });
     document.title = page.title;
     document.dispatchEvent(new Event("case-patched"));
     if (held) retry = setTimeout(patch, RETRY_MS, page);

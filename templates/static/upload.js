@@ -81,6 +81,8 @@
   // The page stays a moment while the browser loads the case, and a second click would open another.
   form.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
     form.inert = Boolean(detail.xhr.getResponseHeader("HX-Redirect"));
+    // So would going back to a form that still held the files.
+    if (form.inert) choose([]);
   });
   window.addEventListener("pageshow", () => (form.inert = false));
 

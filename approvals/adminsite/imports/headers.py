@@ -21,10 +21,11 @@ _SYNONYMS = {
     "company": ["customer", "customer name", "company name", "client", "客户", "客户名称"],
     "domain": ["email domain"],
     "kind": ["type", "类型"],
-    "email": ["mail", "email address", "邮箱"],
+    "email": ["mail", "email address", "邮箱", "电子邮箱", "电子邮件"],
     "phone": ["telephone", "tel", "phone number", "电话"],
     "username": ["login", "账号"],
-    "last_name": ["surname"],
+    "first_name": ["given name", "Vorname", "名", "full name", "姓名"],
+    "last_name": ["surname", "family name", "Nachname", "姓"],
     "teams": ["team", "group", "groups"],
     "vat_id": [
         *("VAT", "VAT no.", "VAT number", "VAT reg. no.", "VAT registration no.", "VAT registration number"),

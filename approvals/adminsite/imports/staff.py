@@ -27,6 +27,7 @@ from ledger.refusals import RefusalError
 from ledger.releases import trail
 
 _OWN = ("username", "first_name", "last_name", "email", "is_active")
+_LANGUAGES = dict.fromkeys(("chinese", "中文", "zh", "zh-cn"), "zh-hans") | dict.fromkeys(("英文", "英语"), "en")
 _SEPARATOR = re.compile(r"[,;|\n，；、]")
 
 
@@ -68,6 +69,8 @@ class StaffTarget(Target):
         return {person.username: person for person in people}
 
     def clean(self, column: Column, text: str) -> Any:
+        if column.name == "language":
+            text = _LANGUAGES.get(text.casefold(), text)
         if column.name != "teams":
             return super().clean(column, User.normalize_username(text) if column.name == "username" else text)
         spellings = {name.casefold(): name for name in self._teams}

@@ -17,6 +17,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext, ngettext
 
+from approvals.accounts import names
 from approvals.accounts.models import Profile
 from approvals.accounts.names import name_of
 from approvals.cases import access, inbox
@@ -127,7 +128,7 @@ def _letter(user: User, notices: list[Notice], alerts: list[Alert]) -> EmailMess
         )
     profile = settings.BASE_URL + reverse("profile")
     context = {
-        "name": user.get_short_name() or user.username,
+        "name": names.greeted(user),
         "cards": [_listed(card, overdue=card.pk in late) for card in cards[:LISTED]],
         "alerts": [_told(each) for each in alerts[:LISTED]],
         "more": max(len(cards) - LISTED, 0) + max(len(alerts) - LISTED, 0),

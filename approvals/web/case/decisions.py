@@ -1,12 +1,16 @@
 """The decisions panel: the activity's tables, with the rules that this case matched."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+from django.utils.translation import gettext
 
 from approvals import dmn
 from approvals.activities import versions
 from approvals.activities.activity import Activity
+from approvals.activities.manifest import ColumnSpec
 from approvals.cases.casework import Casework
 from approvals.cases.past_versions import PastVersions
 from approvals.cases.trail_entries import Decided
@@ -25,6 +29,7 @@ class ShownDecision:
 
     name: str
     table: dmn.Table | None
+    specs: Mapping[str, ColumnSpec]
     latest: Decided | None = None
     inputs: list[dict[str, Any]] = field(default_factory=list)
     hits: Counter[int] = field(default_factory=Counter)
@@ -37,13 +42,20 @@ class ShownDecision:
         return len(self.table.inputs) + len(self.table.outputs) if self.table else 0
 
     @property
+    def result(self) -> Any:
+        """Several outputs go by their columns' labels."""
+        value = self.latest.value if self.latest else None
+        labels = {each.name: gettext(each.label) for each in self.table.outputs if each.label} if self.table else {}
+        return {labels.get(name, name): each for name, each in value.items()} if isinstance(value, dict) else value
+
+    @property
     def rules(self) -> list[tuple[dmn.Rule, int]]:
         return [(rule, self.hits[number]) for number, rule in enumerate(self.table.rules if self.table else (), 1)]
 
 
 def panel(work: Casework) -> dict[str, Any]:
     decisions = {
-        name: ShownDecision(name, model.table(name))
+        name: ShownDecision(name, model.table(name), work.manifest.decisions.get(name, {}))
         for model in work.activity.decision_files.values()
         for name in (*model.names, *model.table_names)
     }

@@ -3,6 +3,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from agents import testing
+from approvals.accounts import names
 from approvals.accounts.roles import teams_of
 from ledger.models import TrailEntry
 from tests.approvals.adminsite.importing import Importing
@@ -21,6 +22,14 @@ def test_a_new_person_gets_their_teams_and_a_link_to_choose_a_password(admin_cli
     theirs.post(theirs.get(welcome.url).url, {"new_password1": password, "new_password2": password})
     assert theirs.login(username="sales3", password=password)
     assert Importing(admin_client, "staff", STAFF).counts == (0, 0, 1)
+
+
+@pytest.mark.parametrize(("header", "name"), [("姓名", "李娜"), ("姓,名", "李,娜")])
+def test_a_chinese_staff_list_keeps_names_addresses_and_languages(admin_client, header, name):
+    Importing(admin_client, "staff", f"用户名,{header},电子邮箱,语言\nlina,{name},lina@example.com,中文\n").confirm()
+
+    person = User.objects.get(username="lina")
+    assert (names.greeted(person), person.email, person.profile.language) == ("李娜", "lina@example.com", "zh-hans")
 
 
 def test_a_new_person_can_ask_for_a_link_by_mail(admin_client, client, sales, mailoutbox, settings):

@@ -84,7 +84,8 @@ def test_the_rules_that_matched_are_marked(inquiry, sales):
 
     [matched] = screen.all("//tr[@class='matched']")
     assert "matched × 3" in matched
-    assert '"mpn"' in matched
+    assert "is empty" in matched
+    assert "mpn" in matched
 
 
 def test_a_recorded_decision_shows_its_inputs(office):
@@ -100,7 +101,7 @@ def test_the_rules_that_a_tool_matched_are_marked(office):
 
     screen = Screen.of(office.clerk, driver, panel="decisions")
 
-    assert any('"5100"' in rule for rule in screen.all("//tr[@class='matched']"))
+    assert any("contains freight" in rule and "5100" in rule for rule in screen.all("//tr[@class='matched']"))
 
 
 def test_a_branch_that_the_case_did_not_take_is_neither_drawn_nor_offered(office):
