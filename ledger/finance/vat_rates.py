@@ -10,6 +10,7 @@ from typing import Any
 import pycountry
 
 from ledger.messages import Message, msg
+from ledger.text.locale_names import Locale
 
 EU = frozenset(re.findall(r"\w+", "AT BE BG CY CZ DE DK EE ES FI FR GR HR HU IE IT LT LU LV MT NL PL PT RO SE SI SK"))
 
@@ -62,8 +63,6 @@ def country_code(text: str) -> str:
 
 @cache
 def _foreign_names() -> dict[str, str]:
-    from babel import Locale
-
     codes = {each.alpha_2 for each in pycountry.countries}
     territories = (Locale(language).territories for language in ("en", "de", "fr", "nl", "es", "it", "zh"))
     return {name.casefold(): code for each in territories for code, name in each.items() if code in codes}

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 
 from agents.activities.inquiry.bom import designators
-from ledger.text.month_names import get_month_names
+from ledger.text.locale_names import get_month_names
 
 _LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "pl", "cs")
 _DAYS_IN_YEAR = 365

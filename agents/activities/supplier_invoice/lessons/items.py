@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from approvals.shapes import Values
 from ledger.text import spellings
-from ledger.text.month_names import get_month_names
+from ledger.text.locale_names import get_month_names
 
 _LENGTH = 200
 _LANGUAGES = ("en", "de", "fr", "it", "es", "nl", "pl")

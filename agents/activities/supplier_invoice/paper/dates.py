@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from agents.activities.supplier_invoice.paper.layout import Layout, Span, fold
-from ledger.text.month_names import get_month_names
+from ledger.text.locale_names import get_month_names
 
 _LOCALES = ("en", "de", "de_AT", "fr", "nl", "es", "it")
 _YEAR = r"(?:19|20)\d\d"

@@ -17,6 +17,7 @@ from agents.activities.supplier_invoice.paper.phrases import Phrases
 from agents.activities.supplier_invoice.paper.shapes import Company, Found, Supplier
 from ledger.finance import identifiers
 from ledger.messages import Message, msg
+from ledger.text.locale_names import Locale
 
 _SURE, _MARGIN, _ALIKE = 5.0, 2.0, 88
 _THEIRS = Phrases(r"""
@@ -230,8 +231,6 @@ def _countries(document: Document, address: str) -> Iterator[str]:
 
 @cache
 def _country_names() -> dict[str, str]:
-    from babel import Locale
-
     territories = (Locale(language).territories for language in ("en", "de", "fr", "nl", "es", "it"))
     named = {fold(name): code for each in territories for code, name in each.items() if code.isalpha()}
     return named | {"usa": "US", "uk": "GB", "the netherlands": "NL"}
