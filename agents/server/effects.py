@@ -6,7 +6,7 @@ from typing import assert_never
 from agents.protocol import actions as a
 from agents.server import card_actions, ownership, results
 from approvals import cmmn
-from approvals.cases import calls, card_store, entry_cards, events, item_status, items, plan, rows, submissions
+from approvals.cases import calls, card_store, entry_copies, events, item_status, items, plan, rows, submissions
 from approvals.cases.casework import Casework
 from approvals.models import Card, Case
 from ledger import drafts
@@ -123,7 +123,7 @@ def _write(work: Casework, task: cmmn.Instance, action: a.Write, author: drafts.
     if given != 1 or (action.replace and not action.from_result):
         raise RefusalError(msg("Give either `rows`, or `from_result` with an optional `replace`, or `from_case`."))
     if action.from_case:
-        written = entry_cards.copy(work, action.from_case, address)
+        written = entry_copies.copy(work, action.from_case, address)
     elif action.from_result:
         call = calls.find(work, action.from_result)
         written, card = results.write(work, task, call, address, replace=action.replace)

@@ -1,23 +1,20 @@
-"""Entry cards: rows of master data that a person writes to the draft directly."""
+"""Drawing entry cards, on which a person writes rows of master data to the draft directly."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from django.contrib.auth.models import User
-
 from approvals.activities.manifest import short_name
 from approvals.cards import fields
 from approvals.cards.bodies import CardField, EntryBody, Section
-from approvals.cases import access, calls, documents, result_rows, rows
+from approvals.cases import calls, documents, result_rows, rows
 from approvals.cases.casework import Casework
 from approvals.cases.outputs import ResultRow
-from approvals.models import Case
 from approvals.shapes import Values
 from ledger import dictionary, drafts, provenance
-from ledger.db import stored, twins
+from ledger.db import stored
 from ledger.drafts import overlay
-from ledger.messages import Text, msg
+from ledger.messages import msg
 from ledger.provenance import AuthorKind
 from ledger.refusals import RefusalError
 
@@ -66,83 +63,6 @@ def draw(work: Casework, proposals: Sequence[Proposal], document: str = "", from
     return EntryBody(fields=shown, sections=sections, document=document, from_result=from_result)
 
 
-def write(work: Casework, body: EntryBody, given: Values, files: documents.Uploads = ()) -> Values:
-    """Write every section as the person's, and give the values as they were stored.
-
-    On a card that shows a tool's rows, a value that the person left as it was keeps its author and its source.
-    """
-    columns = {
-        key: dictionary.table(section.address).columns[name]
-        for section in body.sections
-        for key, name in section.fields.items()
-    }
-    if holding := [field.key for field in body.fields if field.one_file]:
-        uploads = documents.identified(files)
-        given = documents.with_cells(given, holding, uploads)
-        documents.add(work, uploads)
-    cleaned = fields.clean(body.fields, given, columns)
-    offered = {field.key: field.value for field in body.fields}
-    _require_on_file(work, body, cleaned)
-    if taken := [section.address for section in body.sections if section.over_result]:
-        result_rows.write_valid(work, calls.find(work, body.from_result), dict.fromkeys(taken))
-    references: Values = {}
-    for section in body.sections:
-        table = dictionary.table(section.address)
-        # A blank that stays blank is nobody's value; one that the person emptied is theirs.
-        values = {
-            name: cleaned[key]
-            for key, name in section.fields.items()
-            if name not in section.asks and (cleaned[key] is not None or offered[key])
-        }
-        values |= {name: references[address] for name, address in section.links.items()} | section.key
-        [key] = rows.keys(work, section.address, [{name: values.pop(name) for name in table.key if name in values}])
-        if section.optional and not _is_filled_in(section, cleaned):
-            rows.withdraw(work, section.address, [key], "")
-            continue
-        if body.from_result and not section.new:
-            values = _changes(work, table, key, values)
-        rekeyed = any(cleaned[each] != offered[each] for each, name in section.fields.items() if name in table.key)
-        if (section.new or rekeyed) and (on_file := _on_file(table, key)):
-            key = on_file.key
-            cleaned |= {each: key[name] for each, name in section.fields.items() if name in key}
-            _require_same(section, cleaned, offered, on_file)
-            values = {}
-        try:
-            rows.write(work, section.address, [drafts.Row(key, values)], rows.as_person(work))
-        except RefusalError as refusal:
-            refusal.fields |= {
-                each: refusal.fields.pop(name) for each, name in section.fields.items() if name in refusal.fields
-            }
-            raise
-        references[section.address] = key if len(key) > 1 else next(iter(key.values()))
-    return cleaned
-
-
-def copy(work: Casework, number: str, address: str) -> drafts.Written:
-    """Take over the new records that people entered in another case. They become preparers of this one."""
-    case, table, fixed = work.case, dictionary.table(address), rows.spec(work, address).fixed
-    source = Case.objects.filter(number=number, activity=case.activity, driver=case.driver).first()
-    new = [row for row in drafts.rows(source.draft, address) if row.is_new] if source else []
-    authors = [{cell.author for name in row.values.keys() - fixed if (cell := row.cell(name))} for row in new]
-    if not (source and new) or any(author.kind != "person" for each in authors for author in each):
-        raise RefusalError(
-            msg("Nobody has entered a new record of %(address)s in case %(case)s.", address=address, case=number)
-        )
-    written = drafts.Written()
-    for row, own in zip(new, authors, strict=True):
-        on_file = overlay.get(None, address, row.key)
-        if on_file and not source.released and not row.values.items() <= on_file.values.items():
-            problem = msg("%(table)s “%(key)s” is already on file.", table=table.label, key=table.key_label(row.key))
-            raise RefusalError(problem)
-        if on_file is None:
-            patch = {name: value for name, value in row.values.items() if name not in (*table.key, *fixed)}
-            author = min(own, key=lambda each: each.name)
-            written.created.extend(rows.write(work, address, [drafts.Row(row.key, patch)], author).created)
-            for user in User.objects.filter(username__in=[each.name for each in own]):
-                access.mark_preparer(work, user)
-    return written
-
-
 def _with_result(work: Casework, proposals: Sequence[Proposal], call_id: str) -> list[Proposal]:
     """Rows that the draft has already are offered as they are drafted, and take only their places from the result."""
     call = calls.find(work, call_id)
@@ -161,66 +81,6 @@ def _is_drafted(work: Casework, address: str, found: Sequence[ResultRow]) -> boo
         return False
     texts = map(dictionary.table(address).key_text, rows.keys(work, address, (row["key"] for row in found)))
     return not found or bool(stored.drafted(work.case.draft, address, texts))
-
-
-def _changes(work: Casework, table: dictionary.Table, key: Values, values: Values) -> Values:
-    record = overlay.get(work.case.draft, table.address, key)
-    held = record.values if record else {}
-    return {name: value for name, value in values.items() if table.columns[name].clean(value) != held.get(name)}
-
-
-def _require_on_file(work: Casework, body: EntryBody, cleaned: Values) -> None:
-    """A reference that is only asked for meets no later check."""
-    for section in body.sections:
-        for key, name in section.fields.items():
-            target = dictionary.table(section.address).columns[name].referenced if name in section.asks else None
-            if (
-                target
-                and cleaned[key]
-                and not overlay.get(work.case.draft, target.address, target.key_of(cleaned[key]))
-            ):
-                problem = msg("“%(key)s” is not on file. Pick one from the list, or leave it empty.", key=cleaned[key])
-                raise RefusalError(problem, code="invalid", fields={key: problem})
-
-
-def _on_file(table: dictionary.Table, key: Values) -> overlay.Record | None:
-    """The released record with this key, or else its twin."""
-    if exact := overlay.get(None, table.address, key):
-        return exact
-    twin = twins.released(table, [key]).get(table.key_text(key))
-    return overlay.get(None, table.address, twin) if twin else None
-
-
-def _is_filled_in(section: Section, cleaned: Values) -> bool:
-    columns = dictionary.table(section.address).columns
-    if all(cleaned[key] in (None, False, columns[name].default) for key, name in section.fields.items()):
-        return False
-    lacking = [key for key, name in section.fields.items() if columns[name].required and cleaned[key] is None]
-    if lacking:
-        labels = [columns[section.fields[key]].label for key in lacking]
-        problems: dict[str, Text] = dict.fromkeys(lacking, msg("This needs a value."))
-        raise RefusalError(msg("Please check: %(fields)s.", fields=labels), code="invalid", fields=problems)
-    return True
-
-
-def _require_same(section: Section, cleaned: Values, offered: Values, on_file: overlay.Record) -> None:
-    """A card for a new record may turn out to describe one on file, and then refers to it. It never changes it."""
-    table = dictionary.table(section.address)
-    differing = [
-        table.columns[name].label
-        for key, name in section.fields.items()
-        if cleaned[key] not in (None, on_file.values[name])
-        and not cleaned[key] == offered[key] == table.columns[name].default
-    ]
-    if differing:
-        problem = msg(
-            "%(table)s “%(key)s” is already on file, and differs in: %(fields)s. A new record needs a key of its own.",
-            table=table.label,
-            key=table.key_label(on_file.key),
-            fields=differing,
-        )
-        keys = [key for key, name in section.fields.items() if name in table.key]
-        raise RefusalError(problem, code="invalid", fields=dict.fromkeys(keys, problem))
 
 
 def _lines(work: Casework, proposal: Proposal, earlier: list[str]) -> Iterator[tuple[list[CardField], Section]]:

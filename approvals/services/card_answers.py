@@ -15,7 +15,7 @@ from approvals.cases import (
     card_store,
     documents,
     endings,
-    entry_cards,
+    entry_answers,
     items,
     messages,
     plan,
@@ -73,7 +73,7 @@ def answer(card: Card, actor: Actor, given: Values, files: documents.Uploads = (
                 proposals.write(work, body, ticks)
                 card_store.close(work, card, {"values": ticks})
             case EntryBody():
-                values = entry_cards.write(work, body, ValuesAnswer.model_validate(given).values, files)
+                values = entry_answers.write(work, body, ValuesAnswer.model_validate(given).values, files)
                 card_store.close(work, card, {"values": values})
             case DecideBody():
                 _decide(work, card, body, DecideAnswer.model_validate(given))
