@@ -5,13 +5,14 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.db.models import Count, Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from approvals.accounts.connection_admin import ConnectionAdmin
 from approvals.adminsite import activities, google_consent
 from approvals.adminsite.lists import LongList
 from approvals.adminsite.pages import user_of
@@ -20,7 +21,6 @@ from approvals.integrations.mail.models import Mail, Mailbox, Recipient, one_lin
 from ledger.admin import ReadOnlyAdmin
 from ledger.messages import render
 
-_SAVED = "saved_mailbox"
 # Whoever changes one of these decides who is sent the password.
 _DESTINATION = {"host", "port", "security", "username", "certificate", "sign_in", "tenant", "client_id"}
 _HOSTS = {oauth.MICROSOFT: "outlook.office365.com", oauth.GOOGLE: "imap.gmail.com"}
@@ -63,7 +63,7 @@ class MailboxForm(forms.ModelForm[Mailbox]):
 
 
 @admin.register(Mailbox)
-class MailboxAdmin(admin.ModelAdmin[Mailbox]):
+class MailboxAdmin(ConnectionAdmin):
     form = MailboxForm
     list_display = ["name", "activity", "active", "state", "checked_at", "waiting"]
     readonly_fields = ["state", "checked_at", "consent"]
@@ -99,20 +99,12 @@ class MailboxAdmin(admin.ModelAdmin[Mailbox]):
 
     def save_model(self, request: HttpRequest, obj: Mailbox, form: Any, change: bool) -> None:
         obj.error, obj.due_at = "", timezone.now()
-        obj.save()
-        setattr(request, _SAVED, obj)
-
-    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        response = super().changeform_view(request, *args, **kwargs)
-        # Only now, since a slow server must not hold the save's transaction open.
-        if (saved := getattr(request, _SAVED, None)) and saved.active:
-            self._test(request, saved)
-        return response
+        super().save_model(request, obj, form, change)
 
     @admin.action(description=_("Test the connection"), permissions=["change"])
     def test_connection(self, request: HttpRequest, mailboxes: QuerySet[Mailbox]) -> None:
         for mailbox in mailboxes:
-            self._test(request, mailbox)
+            self.try_out(request, mailbox)
 
     @admin.display(description=_("state"))
     def state(self, mailbox: Mailbox) -> str:
@@ -135,7 +127,7 @@ class MailboxAdmin(admin.ModelAdmin[Mailbox]):
     def waiting(self, mailbox: Any) -> int:
         return int(mailbox.waiting)
 
-    def _test(self, request: HttpRequest, mailbox: Mailbox) -> None:
+    def try_out(self, request: HttpRequest, mailbox: Mailbox) -> None:
         try:
             found = {"mailbox": mailbox, "count": imap.count(mailbox), "day": mailbox.since}
         except imap.MailboxError as error:

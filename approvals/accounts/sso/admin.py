@@ -3,14 +3,13 @@ from typing import Any
 from allauth.socialaccount.models import SocialAccount
 from django import forms
 from django.contrib import admin, messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from approvals.accounts.connection_admin import ConnectionAdmin
 from approvals.accounts.forms import GuardedForm
 from approvals.accounts.sso.models import GroupMapping, Provider
-
-_SAVED = "saved_provider"
 
 
 class ProviderForm(GuardedForm):
@@ -40,7 +39,7 @@ class MappingInline(admin.TabularInline[GroupMapping, Provider]):
 
 
 @admin.register(Provider)
-class ProviderAdmin(admin.ModelAdmin[Provider]):
+class ProviderAdmin(ConnectionAdmin):
     form = ProviderForm
     inlines = [MappingInline]
     list_display = ["name", "issuer", "active", "redirect_address"]
@@ -75,21 +74,13 @@ class ProviderAdmin(admin.ModelAdmin[Provider]):
 
     def save_model(self, request: HttpRequest, obj: Provider, form: Any, change: bool) -> None:
         obj.last_refusal = ""
-        obj.save()
-        setattr(request, _SAVED, obj)
-
-    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        response = super().changeform_view(request, *args, **kwargs)
-        # Only now, since a slow provider must not hold the save's transaction open.
-        if (saved := getattr(request, _SAVED, None)) and saved.active:
-            self._test(request, saved)
-        return response
+        super().save_model(request, obj, form, change)
 
     @admin.display(description=_("redirect address"))
     def redirect_address(self, provider: Provider) -> str:
         return provider.redirect_address
 
-    def _test(self, request: HttpRequest, provider: Provider) -> None:
+    def try_out(self, request: HttpRequest, provider: Provider) -> None:
         from allauth.socialaccount.providers.oauth2.client import OAuth2Error
 
         from approvals.accounts.sso.client import discover
