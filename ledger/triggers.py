@@ -20,13 +20,6 @@ BEGIN
     RAISE EXCEPTION USING MESSAGE = TG_TABLE_NAME || ' is append-only', ERRCODE = 'integrity_constraint_violation';
 END $$
 """
-_GUARDED = {
-    "sqlite": "SELECT tbl_name FROM sqlite_master WHERE type = 'trigger' AND name = tbl_name || '_no_delete'",
-    "postgresql": (
-        "SELECT relname FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid"
-        " WHERE tgname = 'append_only' AND pg_table_is_visible(tgrelid)"
-    ),
-}
 # A migration may have written a trigger of these names with its own SQL, so each comes back as it was.
 _DEFINITIONS = {
     "sqlite": (
@@ -80,12 +73,6 @@ def restore(*, using: str, plan: Sequence[object] = (), apps: Apps | None = None
         for operation in loader.get_migration(*key).operations:
             if isinstance(operation, AppendOnly) and (table := tables.get((key[0], operation.model_name.lower()))):
                 _run(connection, _guard(connection, table))
-
-
-def guarded_tables(connection: BaseDatabaseWrapper) -> list[str]:
-    with connection.cursor() as cursor:
-        cursor.execute(_GUARDED[connection.vendor])
-        return [row[0] for row in cursor.fetchall()]
 
 
 @contextmanager

@@ -103,17 +103,32 @@ def test_the_database_refuses_to_truncate(chain):
         cursor.execute("TRUNCATE ledger_trailentry")
 
 
+GUARDED = {
+    "sqlite": "SELECT tbl_name FROM sqlite_master WHERE type = 'trigger' AND name = tbl_name || '_no_delete'",
+    "postgresql": (
+        "SELECT relname FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid"
+        " WHERE tgname = 'append_only' AND pg_table_is_visible(tgrelid)"
+    ),
+}
+
+
+def guarded_tables():
+    with connection.cursor() as cursor:
+        cursor.execute(GUARDED[connection.vendor])
+        return [row[0] for row in cursor.fetchall()]
+
+
 def test_flush_empties_the_trail_and_leaves_it_guarded(transactional_db):
     releases.upsert("crm.company", [Row({"name": "Acme"}, {})], "erp")
     call_command("flush", interactive=False)
     assert not TrailEntry.objects.exists()
-    assert "ledger_trailentry" in triggers.guarded_tables(connection)
+    assert "ledger_trailentry" in guarded_tables()
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="only SQLite remakes a table to alter it")
 def test_migrate_restores_the_triggers_of_a_remade_table(transactional_db):
     with connection.schema_editor() as editor:
         editor._remake_table(TrailEntry)
-    assert "ledger_trailentry" not in triggers.guarded_tables(connection)
+    assert "ledger_trailentry" not in guarded_tables()
     triggers.restore(using="default", plan=["a migration"], apps=apps)
-    assert "ledger_trailentry" in triggers.guarded_tables(connection)
+    assert "ledger_trailentry" in guarded_tables()
