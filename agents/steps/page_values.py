@@ -30,7 +30,7 @@ class Found(NamedTuple):
 def after_labels(pages: Sequence[Page], labels: Sequence[str], column: Column) -> Found | None:
     """The value beside the first label that the pages have, or else below it."""
     for label in labels:
-        if found := [_read(page, words, column) for page in pages for words in _values(page, _plain(label))]:
+        if found := [_read(page, words, column) for page in pages for words in _values(page, spellings.bare(label))]:
             readable = [each for each in found if each.value is not None] or found
             other = next((each.value for each in readable if each.value != readable[0].value), None)
             return (
@@ -43,14 +43,14 @@ def after_labels(pages: Sequence[Page], labels: Sequence[str], column: Column) -
 
 def located(pages: Sequence[Page], value: object, column: Column) -> Place | None:
     """The fewest words of one line that say this."""
-    wanted = _plain(str(value))
+    wanted = spellings.bare(str(value)) if column.kind == "text" else ""
     rows = [(page, line) for page in pages for line in lines(page.words)]
     for length in range(1, _MOST_WORDS + 1):
         for page, line in rows:
             for words in (line[start : start + length] for start in range(len(line) - length + 1)):
                 with suppress(RefusalError):
                     said = parsed(_text(words), column)
-                    if _is_same(said, value, column) or (wanted and column.kind == "text" and _plain(said) == wanted):
+                    if _is_same(said, value, column) or (wanted and spellings.bare(said) == wanted):
                         return _place(page, words)
     return None
 
@@ -87,7 +87,7 @@ def _values(page: Page, label: str) -> Iterator[list[Word]]:
             left = line[start].box.left - line[start].box.height
             below = [word for word in (rows[at + 1] if at + 1 < len(rows) else ()) if word.box.right > left]
             below = below if below and below[0].box.left < line[end - 1].box.right else []
-            beside = [word for word in line[end:] if _plain(word.text) or word.text not in ":："]
+            beside = [word for word in line[end:] if spellings.bare(word.text) or word.text not in ":："]
             # In a row of headings, the next words are another heading.
             is_heading = below and beside and not line[end - 1].text.endswith((":", "：")) and _is_heading_row(line)
             if words := _together(below if is_heading or not beside else beside):
@@ -105,7 +105,7 @@ def _spans(line: list[Word], label: str) -> Iterator[tuple[int, int]]:
         if id(first) in firsts or any(map(str.isdigit, line[start - 1].text)):
             joined = ""
             for end, word in enumerate(line[start:], start + 1):
-                if (joined := joined + _plain(word.text)) == label:
+                if (joined := joined + spellings.bare(word.text)) == label:
                     yield start, end
                 if not label.startswith(joined) or joined == label:
                     break
@@ -138,7 +138,3 @@ def _place(page: Page, words: Sequence[Word]) -> Place:
 
 def _text(words: Sequence[Word]) -> str:
     return " ".join(word.text for word in words)
-
-
-def _plain(text: str) -> str:
-    return re.sub(r"[\W_]", "", spellings.name(text))

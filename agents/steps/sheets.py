@@ -121,10 +121,10 @@ class ImportSheet(Step):
         return best
 
     def _columns(self, run: Run, table: Table, row: Row) -> dict[str, int]:
-        headings = {_plain(text): at for at, text in reversed(list(enumerate(row.cells))) if _plain(text)}
+        headings = {text: at for at, text in reversed(list(enumerate(map(spellings.bare, row.cells)))) if text}
         found: dict[str, int] = {}
         for name in self.gives(run.scope)[self.table]:
-            words = map(_plain, [*self.columns.get(name, []), table.columns[name].label.id, name])
+            words = map(spellings.bare, [*self.columns.get(name, []), table.columns[name].label.id, name])
             if free := [headings[each] for each in words if each in headings and headings[each] not in found.values()]:
                 found[name] = free[0]
         return found
@@ -163,7 +163,7 @@ class ImportSheet(Step):
         left_out = []
         letters = {name: spreadsheets.column_letter(at) for name, at in columns.items()}
         for row in (each for each in sheet.rows if each.number > header.number and each.cells != header.cells):
-            cells = {name: row.cells[at] if at < len(row.cells) else "" for name, at in columns.items()}
+            cells = {name: row.cell(at) for name, at in columns.items()}
             if _is_no_line(sheet, row) or not any(cells.values()):
                 left_out.append(row.number)
                 continue
@@ -215,10 +215,6 @@ def _is_no_line(sheet: Sheet, row: Row) -> bool:
 def _fit(found: _Found) -> tuple[int, int]:
     """With no known heading, the first of the widest rows is taken for the header."""
     return len(found.columns), 0 if found.columns else sum(map(bool, found.header.cells))
-
-
-def _plain(heading: str) -> str:
-    return re.sub(r"[\W_]", "", spellings.name(heading))
 
 
 def _listed(values: list[str] | list[int]) -> Text:

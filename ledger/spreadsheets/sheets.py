@@ -23,6 +23,9 @@ class Row(NamedTuple):
     number: int
     cells: list[str]
 
+    def cell(self, index: int) -> str:
+        return self.cells[index] if index < len(self.cells) else ""
+
 
 class Struck(NamedTuple):
     """The struck text of a cell. A cell that is struck as a `whole` still holds it; any other holds only the rest."""

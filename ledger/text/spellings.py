@@ -105,6 +105,11 @@ def name(text: str) -> str:
     return " ".join(text.lower().split())
 
 
+def bare(text: str) -> str:
+    """Only the letters and digits of its `name`, which is how labels and headings are compared."""
+    return re.sub(r"[\W_]", "", name(text))
+
+
 def loose_name(text: str) -> str:
     """The same for Müller, Muller and Mueller too. That is a likeness, and proves no identity."""
     letters = unicodedata.normalize("NFKD", name(text)).replace("ø", "o").replace("æ", "a")

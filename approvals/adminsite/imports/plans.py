@@ -74,7 +74,7 @@ class Plan:
         if index is None:
             self.faults.append(Fault(row.number, "", "", remedy))
         else:
-            self.faults.append(Fault(row.number, self.layout.label(index), _cell(row, index), remedy))
+            self.faults.append(Fault(row.number, self.layout.label(index), row.cell(index), remedy))
 
 
 def draw(target: Target, layout: Layout, user: User) -> Plan:
@@ -108,7 +108,7 @@ class _Drawing:
         layout, cleaned = self._plan.layout, list[tuple[Row, Values]]()
         for written in layout.body:
             row = layout.sheet.without_struck(written)
-            cells = {name: _cell(row, index) for index, name in layout.fields.items()}
+            cells = {name: row.cell(index) for index, name in layout.fields.items()}
             if reason := self._withdrawal(row) or self._reason_to_skip(row, cells):
                 self._plan.skipped.append((row.number, reason))
                 continue
@@ -290,7 +290,3 @@ def _as_number(code: str) -> str:
 
 def _as_read(code: str) -> tuple[str, str]:
     return _as_number(code), f"{_as_number(code)}.0"
-
-
-def _cell(row: Row, index: int) -> str:
-    return row.cells[index] if index < len(row.cells) else ""
