@@ -3,12 +3,14 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from datetime import date
 from decimal import Decimal
 from typing import Any, ClassVar, Literal
 
 from agents import outputs
 from agents.steps import expressions, pdf, writing
 from agents.steps.base import Finding, Outcome, Run, Scope, Step, setting
+from approvals import feel
 from approvals.cards.bodies import Fact
 from approvals.cases.outputs import Attachment
 from approvals.shapes import Values
@@ -44,6 +46,7 @@ class Document(Step):
         msg("The output's values"), msg("A formula for each of its bound fields."), "feel", keys="text", default={}
     )
     locale: str = writing.locale_setting()
+    day: str = setting(msg("Date"), msg("A formula for the date in the file's properties."), "feel", default="today()")
 
     def _bound(self) -> dict[str, str]:
         slots = {f"v{at}": each for at, each in enumerate(expressions.in_template(self.text))}
@@ -56,6 +59,9 @@ class Document(Step):
         source = scope.tables[self.table].rows if self.table else expressions.enclosed(self.rows)
         rows = f"for row in {source} return {cells}" if self.columns else "[]"
         return expressions.listed([*map(expressions.listed, parts), rows])
+
+    def shown(self, scope: Scope) -> str:
+        return expressions.enclosed(self.day)
 
     def implies(self, scope: Scope) -> Values:
         provider = {"providers": {PROVIDER: "agents.steps.document:provide"}}
@@ -106,6 +112,7 @@ class Document(Step):
                 rows=[[*map(self._cell, row)] for row in rows],
                 figures=[at for at in range(len(self.columns)) if any(_is_figure(row[at]) for row in rows)],
                 closing=writing.written(self.closing, for_closing),
+                day=date.fromisoformat(str(run.shown)) if isinstance(run.shown, feel.Date) else None,
             )
         stem = " ".join(re.sub(r"[^\w.,()&+-]", " ", expressions.written(self.name, for_name)).split())
         name = f"{stem[:150] or run.id}{f' ({len(made) + 1})' if made else ''}.pdf"

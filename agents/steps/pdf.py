@@ -4,6 +4,8 @@ import io
 import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 from xml.sax.saxutils import escape
 
@@ -16,7 +18,7 @@ _NARROWEST, _WIDEST = 30, 260
 
 @dataclass(frozen=True)
 class Content:
-    """`figures` has the indexes of the columns that hold numbers."""
+    """`figures` has the indexes of the columns that hold numbers. The same content gives the same bytes."""
 
     heading: str
     text: str
@@ -24,6 +26,7 @@ class Content:
     rows: Sequence[Sequence[str]] = ()
     figures: Collection[int] = ()
     closing: str = ""
+    day: date | None = None
 
     @property
     def characters(self) -> set[int]:
@@ -53,6 +56,9 @@ def render(content: Content) -> Rendered:
         file := io.BytesIO(),
         pagesize=A4,
         title=content.heading,
+        author="",
+        subject="",
+        creator="Countersign",
         invariant=True,
         initialFontName=fonts.REGULAR,
         **margins,
@@ -61,11 +67,17 @@ def render(content: Content) -> Rendered:
         if font:
             pdfmetrics.registerFont(font)
         story = _Setter(font.fontName if font else "", others).story(content, document.width - _PADDING)
-        document.build(story, onLaterPages=_number_page)
+        document.build(story, onFirstPage=partial(_date, content.day), onLaterPages=_number_page)
     finally:
         if font:
             font.unregister()
     return Rendered(file.getvalue(), "".join(map(chr, sorted(others - drawn))))
+
+
+def _date(day: date | None, canvas: Any, _document: Any) -> None:
+    # With no time zone, a reader shows the same day everywhere.
+    if day:
+        canvas.setDateFormatter(lambda *_now: f"D:{day:%Y%m%d}120000")
 
 
 def _number_page(canvas: Any, document: Any) -> None:
