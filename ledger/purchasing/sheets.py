@@ -12,10 +12,12 @@ from typing import TypeAlias
 from django.contrib.auth.models import User
 
 from ledger.db import stored
+from ledger.messages import Text, msg
 from ledger.purchasing import carriage, headings, numbers
 from ledger.purchasing.models import GoodsReceipt, OrderLine
 from ledger.sales import price_cells
 from ledger.spreadsheets import Row, Sheet
+from ledger.spreadsheets.sheets import Arrangement
 from ledger.text import spellings
 
 Cells: TypeAlias = dict[str, str]
@@ -31,6 +33,7 @@ _OPEN = re.compile(
 )
 _RETURN = re.compile(r".*(return|reversal|retoure|rück(lieferung|sendung)|storno|退).*|102|122|161")
 _VOID = re.compile(r"cancell?ed|void(ed)?|deleted|rejected|draft|storniert|gelöscht|entwurf|已?(取消|作废)|草稿")
+_NO_LINE: Text = msg("It is a total or a heading, and no line.")
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _QUANTITY = re.compile(r"([-−(])? ?(\d[\d.,' ]*?) ?([-)])? ?([^\W\d]\w*\.?)?")
 
@@ -68,7 +71,8 @@ def _arranged(sheet: Sheet, known: dict[str, str], added: list[str], tidy: Calla
         else row
         for row in sheet.rows
     ]
-    return replace(sheet, rows=rows)
+    skipped = {row.number: _NO_LINE for row in body if row.number not in read}
+    return replace(sheet, rows=rows, arrangement=Arrangement(header, {}, skipped, []))
 
 
 def _read(sheet: Sheet, body: list[Row], columns: dict[str, int]) -> dict[int, Cells]:

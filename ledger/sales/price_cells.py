@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
+from math import ceil
 
 from ledger.refusals import RefusalError
 from ledger.text import currency_codes, spellings
@@ -16,16 +17,30 @@ _QUANTITY = re.compile(
 _PER = re.compile(
     r"(?:\bper|\bpro|\bje|/|每) ?(?:(1[.,' ]?000|100|10|1)(?![\d.,]?\d|\+|k)|(1?k\b|thousand|千)|(hundred|百))", re.I
 )
-_SIGNS = {"US$": "USD", "€": "EUR", "£": "GBP", "RMB": "CNY", "元": "CNY", "EURO": "EUR"}
-_CODE = re.compile(r"US\$|[€£元]|(?<![A-Za-z])(?:(?i:euro|eur|usd|rmb)|[A-Z]{3})(?![A-Za-z])")
+_SIGNS = "|".join(re.escape(each) for each in currency_codes.SIGNS if not re.fullmatch("[A-Z]+|元", each))
+# In 元器件 and 单元 it means a component and a unit.
+_CODE = re.compile(
+    rf"{_SIGNS}|(?<![单万])元(?![器件月旦])|(?<![A-Za-z])(?:(?i:euro|eur|usd|rmb)|[A-Z]{{3}})(?![A-Za-z])"
+)
 # Currencies' codes that are also words, or electronics' abbreviations.
 _WORDS = frozenset({"ALL", "TOP", "TRY", "CUP", "MOP", "SOS", "AMD", "PEN", "BOB", "GEL", "MAD", "CAD", "STD", "SDG"})
 _WEEKS = re.compile(r"weeks?|wks?|wochen?|\bw\b|(?<=\d)w\b|周", re.I)
+_WORKING = "(?:working|business|work) ?days?|(?:werk|arbeits)tagen?|个?工作日"
 _DURATION = re.compile(
-    r"(?:\d{1,3} ?[-–~] ?)?(\d{1,3})(?:[.,]0+)? ?(weeks?|wks?|w|wochen?|周|days?|d|tage?|天)?\.?", re.I
+    rf"(?:\d{{1,3}} ?[-–~] ?)?(\d{{1,3}})(?:[.,]0+)? ?(weeks?|wks?|w|wochen?|周|days?|d|tage?|天|日|{_WORKING})?\.?",
+    re.I,
 )
+_NET = re.compile(
+    r"(?:不含|未含?|除)(?:增值)?税|\b(?:ex(?:cl\w*)?|without|plus|zzgl|ohne)\.? (?:vat|tax|mwst|ust)\b\.?", re.I
+)
+_GROSS = re.compile(
+    r"含 ?(?:[\d.]+ ?% ?)?(?:增值)?税|\b(?:in[ck](?:l\w*)?|with)\.? (?:[\d.,]+ ?% )?(?:vat|tax|mwst|ust)\b\.?", re.I
+)
+_PERCENT = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,2})?) ?%")
 _IN_STOCK = re.compile(r"(in |ex )?stock|(ab )?lager|现货", re.I)
-_NO_PRICE = re.compile(r"[-–—/]*|0*[.,]?0*|n/?a|poa|rfq|call|(price )?on request|(auf )?anfrage|询价|面议", re.I)
+_NO_PRICE = re.compile(
+    r"[-–—/]*|0*[.,]?0*|n/?a|poa|rfq|call|(price )?on request|(auf )?anfrage|询价|面议|电议|待定", re.I
+)
 _AMOUNT = re.compile(r"\d[\d.,' ’]*|[.,]\d+|\d(\.\d+)?e-\d+", re.I)
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -57,14 +72,34 @@ def without_per(text: str) -> str:
 
 def currency(text: str, *, is_prose: bool = False) -> str:
     """The one that the text names. A bare $ or ¥ names none, as several currencies have that sign."""
-    codes = {_SIGNS.get(each.upper(), each.upper()) for each in _CODE.findall(plain(text))}
-    known = [each for each in codes if currency_codes.is_known(each) and not (is_prose and each in _WORDS)]
+    codes = {currency_codes.SIGNS.get(each.upper(), each.upper()) for each in _CODE.findall(plain(text))}
+    known = [*filter(currency_codes.is_known, codes)]
+    if is_prose:
+        known = [each for each in known if each not in _WORDS and each in currency_codes.in_use()]
     return known[0] if len(known) == 1 else ""
 
 
 def without_currency(text: str) -> str:
     bare = _CODE.sub(lambda found: " " if currency(found[0]) else found[0], plain(text))
     return re.sub(r"[$¥]", " ", bare).strip()
+
+
+def includes_tax(text: str) -> bool | None:
+    """None if a header or a title does not say."""
+    return False if _NET.search(plain(text)) else True if _GROSS.search(plain(text)) else None
+
+
+def without_tax(text: str) -> str:
+    return text if includes_tax(text) is None else _PERCENT.sub(" ", _GROSS.sub(" ", _NET.sub(" ", plain(text))))
+
+
+def tax_percent(text: str) -> Decimal | None:
+    """The one rate that the text has. A cell of a column of rates may lack the sign, or be a fraction."""
+    if re.fullmatch(r"\d{1,2}([.,]\d+)?", text := plain(text)):
+        return rate * 100 if (rate := Decimal(text.replace(",", "."))) < 1 else rate
+    near = (each for each in re.split(r"[;。]|, |,(?=\D)", text) if includes_tax(each) or re.match(r"\d|税率", each))
+    rates = {Decimal(each.replace(",", ".")) for clause in near for each in _PERCENT.findall(clause)}
+    return rates.pop() if len(rates) == 1 else None
 
 
 def figure(text: str) -> str:
@@ -97,4 +132,6 @@ def lead_days(text: str, header: str) -> str:
         return "0"
     if not (found := _DURATION.fullmatch(plain(text))):
         return "" if _NO_PRICE.fullmatch(plain(text)) else text
+    if re.search(_WORKING, found[2] or header, re.I):
+        return str(ceil(int(found[1]) * 7 / 5))
     return str(int(found[1]) * (7 if _WEEKS.search(found[2] or header) else 1))

@@ -9,16 +9,19 @@ from dataclasses import dataclass, field, replace
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
+from ledger.messages import Text, msg, number
 from ledger.sales import price_cells as cells
 from ledger.sales.models.fields import PRICE_PLACES
 from ledger.spreadsheets import Row, Sheet, Struck
+from ledger.spreadsheets.sheets import Arrangement
 
 _SEARCHED_ROWS = 30
 _NUMBER = "(number|no|nr|nummer|code|pn)"
 _PART = f"(part{_NUMBER}?|{_NUMBER}|teilenummer|artikel{_NUMBER})"
 # By meaning, the headers as they are once only their letters and digits are left.
 _HEADERS = {
-    "mpn": f"mpn|(manufacturer|mfr|mfg|hersteller)s?{_PART}|(制造商|厂家|原厂)?(型号|料号)|零件号",
+    "mpn": f"mpn|(manufacturer|mfr|mfg|hersteller)s?{_PART}"
+    "|(制造商|厂家|厂商|原厂|规格|产品|物料|商品)?型号(规格)?|(制造商|厂家|厂商|原厂)?料号|零件号",
     "part": f"part{_NUMBER}?|pn|teilenummer",
     "supplier_part": (
         f"sku|(distributor|supplier|vendor|our|digikey|mouser|farnell|lcsc)s?{_PART}"
@@ -27,14 +30,17 @@ _HEADERS = {
     "source": "source|(supplier|vendor|distributor)(name)?|lieferant|供应商|来源",
     "quantity": "(from|break|pricebreak)?(qty|quantity)(from|break)?|minquantity|(price)?break|from"
     "|(ab|staffel)?menge(ab)?|staffel|ab|(阶梯|起始)?数量|阶梯",
-    "moq": "moq|min(imum)?(order)?(qty|quantity)|minimumorder|mindest(bestell)?menge|(最小)?起订量",
+    "moq": "moq|min(imum)?(order)?(qty|quantity)|minimumorder|mindest(bestell)?menge"
+    "|(最[小低])?起订(数?量)?|最[小低]订[购货]数?量",
     "multiple": "(order|pack)?multiples?|mult|spq|mpq|(pack|reel)(size|qty|quantity)|vpe|verpackungseinheit"
-    "|(最小)?包装(量|数量)|倍数",
-    "price": "(unit|net|your|list)?(price|cost)(each|net|perunit|perpiece)?|(einzel|netto|stück)?preis|单价|价格",
+    "|(最小|标准)?包装数?量|(最小|标准)包装|倍数",
+    "price": "(unit|net|your|list)?(price|cost)(each|net|perunit|perpiece)?|(einzel|netto|stück)?preis|单价|价格?|报价",
+    "tax": "(vat|tax|mwst|ust)(rate|satz)?|税率|税点",
     "per": "per|price(unit|per|basis)|preiseinheit|pe|计价数量",
-    "currency": "currency|curr?|ccy|währung|币种|货币",
+    "currency": "currency|curr?|ccy|währung|币种|币别|货币",
     "unit": "unit|uom|(mengen)?einheit|单位",
-    "lead_days": "(lead(time)?|lt|lieferzeit|交期|货期)(in)?(days?|weeks?|wks?|tagen?|wochen|天|周)?",
+    "lead_days": "(lead(time)?|lt|lieferzeit|交货?期|货期|交货周期)(in)?"
+    "((working|business)?days?|weeks?|wks?|tagen?|wochen|天|周|工作日)?",
     "valid_from": "validfrom|gültigab|生效日期",
     "valid_until": "valid(until|to|till|through)|expir(y|es)(date)?|gültigbis|有效期至?",
 }
@@ -44,8 +50,29 @@ _VALIDITY = re.compile(
     r"(\d{1,4}[-./年]\d{1,2}[-./月]\d{1,4}|\d{1,2} \w+ \d{4})",
     re.I,
 )
+# These go into a price or its quantity, and into no field of their own.
+_FOLDED_IN = {
+    "per": msg("How many parts the price is for"),
+    "moq": msg("The least order"),
+    "tax": msg("The VAT rate"),
+}
+_WITH_TAX = msg(
+    "These prices include VAT, and the sheet gives no rate. As they are, quotes would count the VAT as a cost."
+    " To have it taken out, add the rate to the price's header, such as 13%, and upload the file again."
+)
 # A list that names a part only once leaves these empty beside its further breaks.
-_CARRIED = ("mpn", "supplier_part", "source", "currency", "per", "unit", "lead_days", "valid_from", "valid_until")
+_CARRIED = (
+    "mpn",
+    "supplier_part",
+    "source",
+    "currency",
+    "per",
+    "tax",
+    "unit",
+    "lead_days",
+    "valid_from",
+    "valid_until",
+)
 
 
 class _Break(NamedTuple):
@@ -63,11 +90,11 @@ class _Header:
     breaks: list[_Break] = field(default_factory=list)
 
     def add_price(self, column: int, text: str) -> None:
-        """Of two prices for one quantity, a net price outranks a list price. Otherwise the first is read."""
+        """Of two prices for one quantity, a net one outranks the other. Otherwise the first is read."""
         quantity = self.columns.pop("quantity", None)
         if quantity is not None or not self.breaks or self.breaks[-1].quantity:
             self.breaks.append(_Break(column, quantity_column=quantity))
-        elif re.match("net|your", text, re.I):
+        elif re.match("net|your", text, re.I) or cells.includes_tax(text) is False:
             self.breaks[-1] = self.breaks[-1]._replace(column=column)
 
     @property
@@ -92,7 +119,7 @@ def _header(sheet: Sheet, row: Row) -> _Header:
     header = _Header(row)
     shown = enumerate(sheet.without_struck(row).cells)
     texts = {at: cells.plain(text) for at, text in shown if text and at not in sheet.hidden_columns}
-    bare = {at: cells.without_currency(cells.without_per(text)) for at, text in texts.items()}
+    bare = {at: cells.without_currency(cells.without_per(cells.without_tax(text))) for at, text in texts.items()}
     quantities, prices = (_numbered(bare, meaning) for meaning in ("quantity", "price"))
     paired = {prices[digit]: quantities[digit] for digit in prices.keys() & quantities.keys()}
     for at, text in texts.items():
@@ -139,13 +166,15 @@ class _List:
         has_currency = self._title_currency or any(map(cells.currency, (*self._headings, *prices)))
         added = ["min_quantity", *["currency"] * bool(has_currency), *["valid_until"] * bool(self._validity)]
         self._added = [name for name in added if name not in header.columns]
+        self._lacks_tax_rate = False
 
     def arranged(self) -> Sheet:
-        names = {name: name for name in self._header.columns if name not in ("per", "moq", "quantity")}
+        names = {name: name for name in self._header.columns if name not in (*_FOLDED_IN, "quantity")}
         head = self._placed(self._header.row, names | {name: name for name in self._added}, "unit_price")
         rows: list[Row] = []
         before: dict[str, str] = {}
         raised: dict[tuple[str, ...], int] = {}
+        skipped: dict[int, Text] = {}
         for written in self._body:
             row = self._sheet.without_struck(written)
             if written.cells == self._header.row.cells:
@@ -156,8 +185,10 @@ class _List:
                 values |= {name: before[name] for name in _CARRIED if name in before and not values[name]}
             before = values
             breaks = [*self._breaks(row, values)]
-            # A row with no price, such as a heading or "on request", is shown as skipped.
-            rows += [] if breaks else [self._placed(row, dict.fromkeys(values, ""), "")]
+            if not breaks:
+                rows.append(self._placed(row, dict.fromkeys(values, ""), ""))
+                name = values["mpn"] or next(filter(None, written.cells), "")
+                skipped[row.number] = msg("“%(part)s” has no price.", part=cells.plain(name)[:80])
             for own, price, was_raised in breaks:
                 place = (own.get("source", ""), own["mpn"], own["min_quantity"])
                 # Of the breaks up to the least order, only the last can be had.
@@ -166,9 +197,25 @@ class _List:
                 if was_raised:
                     raised[place] = len(rows)
                 rows.append(self._placed(row, own, price))
+        warnings: list[Text] = [_WITH_TAX] if self._lacks_tax_rate else []
         return replace(
-            self._sheet, rows=[*self._above, head, *(row for row in rows if row.cells)], struck=self._struck()
+            self._sheet,
+            rows=[*self._above, head, *(row for row in rows if row.cells)],
+            struck=self._struck(),
+            arrangement=Arrangement(self._header.row, self._uses(), skipped, warnings),
         )
+
+    def _uses(self) -> dict[int, Text]:
+        uses: dict[int, Text] = {
+            at: _FOLDED_IN[name] for name, at in self._header.columns.items() if name in _FOLDED_IN
+        }
+        for each in self._header.breaks:
+            if each.quantity_column is not None:
+                uses[each.quantity_column] = msg("The quantity from which a price holds")
+            if len(self._header.breaks) > 1:
+                start = msg("The price from %(quantity)s", quantity=number(each.quantity or 1))
+                uses[each.column] = start if each.quantity else msg("The price of one break")
+        return uses
 
     def _goes_on(self, row: Row) -> bool:
         quantities = (each.quantity_column for each in self._header.breaks if each.quantity_column is not None)
@@ -221,12 +268,23 @@ class _List:
         per = per or (1 if stated else cells.per(heading) or cells.per(self._title) or 1)
         if (amount := cells.amount(figure, self._mark)) is None or amount.adjusted() > PRICE_PLACES:
             return text if per == 1 else f"{figure} / {per}"
-        return f"{(amount / per).quantize(Decimal(1).scaleb(-PRICE_PLACES), ROUND_HALF_UP):f}"
+        net = amount * 100 / (per * (100 + self._tax_percent(heading, given)))
+        return f"{net.quantize(Decimal(1).scaleb(-PRICE_PLACES), ROUND_HALF_UP).normalize():f}"
+
+    def _tax_percent(self, heading: str, given: dict[str, str]) -> Decimal:
+        """How much VAT a price has in it."""
+        said = cells.includes_tax(heading)
+        if not (cells.includes_tax(self._title) if said is None else said):
+            return Decimal(0)
+        rates = map(cells.tax_percent, (given.get("tax", ""), heading if said else "", self._title))
+        rate = next((each for each in rates if each is not None), None)
+        self._lacks_tax_rate |= rate is None
+        return rate or Decimal(0)
 
     def _placed(self, row: Row, values: dict[str, str], price: str) -> Row:
         own = [_cell(row, at) for at in range(self._width)]
         for name, at in self._header.columns.items():
-            own[at] = own[at] if name == "quantity" else "" if name in ("per", "moq") else values.get(name, "")
+            own[at] = own[at] if name == "quantity" else "" if name in _FOLDED_IN else values.get(name, "")
         for each in self._header.breaks:
             own[each.column] = ""
             if each.quantity_column is not None:

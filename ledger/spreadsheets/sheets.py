@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
-from ledger.messages import msg
+from ledger.messages import Text, msg
 from ledger.refusals import RefusalError
 
 MAX_ROWS = 120_000
@@ -42,6 +42,18 @@ class Encoding(NamedTuple):
     samples: dict[str, str]
 
 
+class Arrangement(NamedTuple):
+    """How a sheet was rearranged for an import, so that the preview can speak of the file as it was written.
+
+    `uses` says what became of the columns that were folded into others, and `skipped` why a row was emptied.
+    """
+
+    header: Row
+    uses: dict[int, Text]
+    skipped: dict[int, Text]
+    warnings: list[Text]
+
+
 @dataclass(frozen=True)
 class Sheet:
     """The rows that hold something. The one sheet of a text file has no name."""
@@ -61,6 +73,7 @@ class Sheet:
     ocr_rows: frozenset[int] = frozenset()
     hidden_text: str = ""
     cells_guessed: bool = False
+    arrangement: Arrangement | None = None
 
     @property
     def withdrawn(self) -> frozenset[int]:

@@ -9,6 +9,21 @@ _WITHDRAWN = re.findall(
     """ATS BEF BGN CYP DEM EEK ESP FIM FRF GRD HRK IEP ITL LTL LUF LVL MTL NLG PTE SIT SKK
     ANG AZM BYR CSD CUC GHC MRO MZM ROL SDD SLL STD TMM TRL VEB VEF ZMK ZWD ZWL""",
 )
+# The signs and words that name one currency, in capitals. A dollar or yen sign alone may be any of several.
+# A bare 元 comes last, since it ends the names of others.
+SIGNS = {
+    **dict.fromkeys(("€", "EURO", "欧元"), "EUR"),
+    **dict.fromkeys(("£", "英镑"), "GBP"),
+    **dict.fromkeys(("US$", "美元", "美金"), "USD"),
+    **dict.fromkeys(("HK$", "港元", "港币"), "HKD"),
+    **dict.fromkeys(("日元", "日圆"), "JPY"),
+    "韩元": "KRW",
+    "澳元": "AUD",
+    "加元": "CAD",
+    "新加坡元": "SGD",
+    "新台币": "TWD",
+    **dict.fromkeys(("RMB", "人民币", "元"), "CNY"),
+}
 CENTS = 2
 _MOST_DECIMALS = 3
 

@@ -8,8 +8,9 @@ from functools import cache
 
 from ledger.messages import msg
 from ledger.refusals import RefusalError
-from ledger.text import spellings
+from ledger.text import currency_codes, spellings
 from ledger.text.locale_names import get_month_names
+from ledger.text.month_names import get_month_names
 
 _LANGUAGES = ("en", "de", "de_AT", "fr", "nl", "es", "it")
 _NUMBER = re.compile(r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*")
@@ -21,8 +22,6 @@ _NAMED_MONTH_FIRST = re.compile(r"([^\W\d]{3,})[ .]*(\d{1,2})(?:st|nd|rd|th)?[ ,
 _FIGURES = re.compile(
     r"\d{4} ?[-/.年] ?\d{1,2} ?[-/.月] ?\d{1,2}|(?P<start>\d{1,2}[-/.] ?\d{1,2}[-/.] ?)(?P<year>\d{4}|\d\d)"
 )
-# A dollar or yen sign alone may be any of several currencies.
-_SIGNS = {"€": "EUR", "EURO": "EUR", "£": "GBP", "US$": "USD", "元": "CNY", "RMB": "CNY"}
 
 
 def number(words: str) -> Decimal:
@@ -45,7 +44,7 @@ def day(words: str) -> date:
 
 
 def currency(words: str) -> str:
-    if sign := next((code for each, code in _SIGNS.items() if each in words.upper()), None):
+    if sign := next((code for each, code in currency_codes.SIGNS.items() if each in words.upper()), None):
         return sign
     if code := re.search(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", words):
         return code[0]

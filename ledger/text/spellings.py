@@ -27,6 +27,7 @@ _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4})")
 _NAMED_MONTH = re.compile(r"(?:(\d{1,2})[ .-]*([a-z]{3,})|([a-z]{3,})[ .]*(\d{1,2}))[ .,-]+(\d{4})")
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _NO_COUNTS = msg("Give whole numbers above zero, such as 500, 1000.")
+_UMLAUT_E = re.compile(r"(?<=[aou])e")
 _YES = frozenset({"true", "yes", "y", "on", "1", "x", "是"})
 _NO = frozenset({"false", "no", "n", "off", "0", "否"})
 
@@ -112,8 +113,10 @@ def bare(text: str) -> str:
 
 def loose_name(text: str) -> str:
     """The same for Müller, Muller and Mueller too. That is a likeness, and proves no identity."""
-    letters = unicodedata.normalize("NFKD", name(text)).replace("ø", "o").replace("æ", "a")
-    return re.sub(r"(?<=[aou])e", "", "".join(each for each in letters if not unicodedata.combining(each)))
+    if not (letters := name(text)).isascii():
+        letters = unicodedata.normalize("NFKD", letters).replace("ø", "o").replace("æ", "a")
+        letters = "".join(each for each in letters if not unicodedata.combining(each))
+    return _UMLAUT_E.sub("", letters)
 
 
 def loose_pattern(text: str) -> str:

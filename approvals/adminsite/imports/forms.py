@@ -34,6 +34,7 @@ class SourceColumn(NamedTuple):
     header: str
     sample: str
     hidden: bool
+    use: str
     choice: forms.BoundField
 
 
@@ -48,10 +49,9 @@ class LayoutForm(forms.Form):
         sheets = [*map(target.table.arrange, sheets)] if target.table.arrange else sheets
         layout = _layout(target, sheets, given)
         # What each record needs and the sheet lacks, such as the source of a price list, can be typed once.
+        whole = {name for at, name in layout.fields.items() if not _has_holes(layout, at)}
         self._lacking = {
-            f"all_{name}": column
-            for name, column in target.columns.items()
-            if column.required and name not in layout.fields.values()
+            f"all_{name}": column for name, column in target.columns.items() if column.required and name not in whole
         }
         typed = {name: text for name in self._lacking if (text := given.get(name, "").strip())}
         self.layout = layout = replace(layout, fixed={self._lacking[name].name: typed[name] for name in typed})
@@ -71,20 +71,26 @@ class LayoutForm(forms.Form):
         for name in columns:
             self.fields[name] = forms.ChoiceField(required=False, choices=[("", gettext("(leave out)")), *fields])
         for name, column in self._lacking.items():
-            label = gettext("%(field)s, for all rows") % {"field": capfirst(column.field.verbose_name)}
-            self.fields[name] = forms.CharField(label=label, required=False)
+            is_partly_read = column.name in layout.fields.values()
+            label = gettext("%(field)s, for rows with none") if is_partly_read else gettext("%(field)s, for all rows")
+            self.fields[name] = forms.CharField(
+                label=label % {"field": capfirst(column.field.verbose_name)},
+                help_text=column.field.help_text,
+                required=False,
+            )
 
     def for_all_rows(self) -> list[forms.BoundField]:
         return [self[name] for name in self._lacking]
 
     def columns(self) -> list[SourceColumn]:
-        rows = self.layout.body[:50]
+        rows, (written, uses, *_rest) = self.layout.body[:50], self.layout.arrangement
         return [
             SourceColumn(
-                column_letter(at),
-                self.layout.header.cells[at],
+                "" if self.layout.is_added(at) else column_letter(at),
+                gettext("Worked out from the sheet") if self.layout.is_added(at) else written.cells[at],
                 next((cell for row in rows for cell in row.cells[at : at + 1] if cell), ""),
                 at in self.layout.sheet.hidden_columns,
+                said(uses.get(at, "")),
                 self[f"column{at}"],
             )
             for at in range(self.layout.width)
@@ -99,6 +105,12 @@ def sheets_of(name: str, content: bytes, given: Mapping[str, Any]) -> list[Sheet
         with suppress(RefusalError):
             return spreadsheets.read(name, content, chosen)
     return sheets
+
+
+def _has_holes(layout: Layout, at: int) -> bool:
+    """Whether a column that was worked out, such as a currency from the prices' signs, is empty in some rows."""
+    rows = (row for row in layout.body if row.number not in layout.arrangement.skipped)
+    return layout.is_added(at) and not all(any(row.cells[at : at + 1]) for row in rows)
 
 
 def _place(layout: Layout) -> str:

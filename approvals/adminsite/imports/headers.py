@@ -11,6 +11,7 @@ from django.utils import translation
 
 from approvals.adminsite.imports.targets import Target
 from ledger.spreadsheets import Row, Sheet, column_letter
+from ledger.spreadsheets.sheets import Arrangement
 
 MAX_COLUMNS = 200
 _SEARCHED_ROWS = 30
@@ -51,7 +52,7 @@ _TABLE_WORDS = {
 class Layout:
     """`fields` has a field's name for each column's index, where the column is imported.
 
-    `fixed` has the texts that were typed once for all rows, by field.
+    `fixed` has the texts that were typed once, by field, for all rows that have none.
     """
 
     sheet: Sheet
@@ -71,10 +72,22 @@ class Layout:
     def unused(self) -> list[str]:
         """The columns that hold something and are not imported, each by its letter and header."""
         filled = {at for row in self.body for at, cell in enumerate(row.cells) if cell} - self.fields.keys()
-        return [self.label(at) for at in sorted(filled) if at < len(self.header.cells)]
+        return [self.label(at) for at in sorted(filled) if not self.is_added(at)]
+
+    @cached_property
+    def arrangement(self) -> Arrangement:
+        own = self.sheet.arrangement
+        return own if own and own.header.number == self.header.number else Arrangement(self.header, {}, {}, [])
+
+    def is_added(self, index: int) -> bool:
+        """Whether the file has no such column, and its values were worked out from the others."""
+        return index >= len(self.arrangement.header.cells)
 
     def label(self, index: int) -> str:
-        return f"{column_letter(index)} ({self.header.cells[index]})".removesuffix(" ()")
+        """As the file has it."""
+        if self.is_added(index):
+            return ""
+        return f"{column_letter(index)} ({self.arrangement.header.cells[index]})".removesuffix(" ()")
 
 
 def guess(target: Target, sheet: Sheet, header_row: int | None = None) -> Layout:

@@ -26,6 +26,7 @@ _FOOTER = re.compile(r"((grand |sub)?totals?|sum|合计|总计|小计)\b[\W\d]*(
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 _CELL_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|##+)")
 _CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f\ufffd]")
+_PUNCTUATION = re.compile(r"[\W_]")
 _NO_VALUE = frozenset({"-", "–", "—", "n/a", "null", "\\n"})
 
 
@@ -86,9 +87,11 @@ def draw(target: Target, layout: Layout, user: User) -> Plan:
 
 
 def _unusable(target: Target, layout: Layout) -> Iterator[Text]:
-    chosen = [*layout.fields.values(), *layout.fixed]
+    chosen = [*layout.fields.values(), *layout.fixed.keys() - set(layout.fields.values())]
     for name, column in target.columns.items():
-        if name in target.table.key and name not in chosen:
+        if name in target.table.key[:-1] and column.required and name not in chosen:
+            yield msg("No column is read as %(field)s. Choose one, or type it below for all rows.", field=column.label)
+        elif name in target.table.key and name not in chosen:
             yield msg("No column is read as %(field)s, which tells the records apart. Choose one.", field=column.label)
         if chosen.count(name) > 1:
             yield msg("Two columns are read as %(field)s. Choose one of them.", field=column.label)
@@ -115,7 +118,8 @@ class _Drawing:
             if struck := [each.text for each in self._struck(row).values()]:
                 reason = msg("This is struck through, and was not read: %(texts)s.", texts=struck)
                 self._plan.skipped.append((row.number, reason))
-            if values := self._cleaned(row, cells | layout.fixed):
+            typed = {name: text for name, text in layout.fixed.items() if not cells.get(name)}
+            if values := self._cleaned(row, cells | typed):
                 cleaned.append((row, values))
         self._load_records([values for _row, values in cleaned])
         for row, values in cleaned:
@@ -132,7 +136,7 @@ class _Drawing:
         given = {(name, str(values[name])) for values in rows for name in self._table.key}
         wanted = {(name, form(text)) for name, text in given for form in (_loose, _bare)}
         found = self._target.records_like(
-            lambda name, text: any((name, form(text)) in wanted for form in (_loose, _bare))
+            rows, lambda name, text: (name, _loose(text)) in wanted or (name, _bare(text)) in wanted
         )
         self._records = {self._table.key_text(record): record for record in found}
 
@@ -152,7 +156,7 @@ class _Drawing:
         if row.cells == self._plan.layout.header.cells:
             return msg("It repeats the header.")
         if not any(cells.values()):
-            return msg("The columns that are read are empty.")
+            return self._plan.layout.arrangement.skipped.get(row.number, msg("The columns that are read are empty."))
         if _FOOTER.fullmatch(filled[0]) and not any(re.search(r"[^\W\d]", cell) for cell in filled[1:]):
             return msg("It is a total.")
         return ""
@@ -280,7 +284,7 @@ def _loose(text: str) -> str:
 
 
 def _bare(text: str) -> str:
-    return re.sub(r"[\W_]", "", spellings.loose_name(text))
+    return _PUNCTUATION.sub("", spellings.loose_name(text))
 
 
 def _as_number(code: str) -> str:

@@ -15,10 +15,11 @@ from django.utils.text import capfirst
 from ledger import releases
 from ledger.db import stored
 from ledger.dictionary import Column, Edit, Table, Values
+from ledger.dictionary.fields import CurrencyCodeField
 from ledger.messages import Text, msg
 from ledger.refusals import RefusalError
 from ledger.rows import Row
-from ledger.text import spellings
+from ledger.text import currency_codes, spellings
 
 
 class Welcome(NamedTuple):
@@ -59,6 +60,8 @@ class Target(ABC):
 
     def clean(self, column: Column, text: str) -> Any:
         """A cell's canonical value, or a refusal that gives the remedy."""
+        if isinstance(column.field, CurrencyCodeField):
+            text = currency_codes.SIGNS.get(text.upper(), text)
         return column.clean(_choices(column).get(text.casefold(), text) if column.choices else text)
 
     def objections(self, user: User, values: Values, current: Values | None) -> Iterator[tuple[str, Text]]:
@@ -69,8 +72,8 @@ class Target(ABC):
         """The references that fit neither a record nor one of these rows: the row's index, the field and the remedy."""
         return iter(())
 
-    def records_like(self, is_near: Callable[[str, str], bool]) -> list[Values]:
-        """At least those of which each text in the key, given with its field's name, is near."""
+    def records_like(self, rows: Sequence[Values], is_near: Callable[[str, str], bool]) -> list[Values]:
+        """At least those of these rows. If one is new, also those of which each named text in the key is near."""
         return self.records()
 
     @abstractmethod
@@ -122,7 +125,7 @@ class LedgerTarget(Target):
     def records(self) -> list[Values]:
         return [row.values for row in stored.read(self.table, self.table.released.order_by("pk"))]
 
-    def records_like(self, is_near: Callable[[str, str], bool]) -> list[Values]:
+    def records_like(self, rows: Sequence[Values], is_near: Callable[[str, str], bool]) -> list[Values]:
         """Narrows by one part of the key after another, so one supplier's price list does not read all prices."""
         table = self.table
         texts = [
@@ -132,16 +135,19 @@ class LedgerTarget(Target):
         ]
         if len(texts) < 2 or table.refuse_twins:
             return self.records()
+        known = stored.released(table, ({name: row[name] for name in table.key} for row in rows))
+        if all(table.key_text(row) in known for row in rows):
+            return [each.values for each in known.values()]
         found = [table.released.order_by()]
         for name in texts:
             found = [
-                rows.filter(**{f"{name}__in": batch})
-                for rows in found
+                some.filter(**{f"{name}__in": batch})
+                for some in found
                 for batch in stored.batches(
-                    [text for text in rows.values_list(name, flat=True).distinct() if is_near(name, text)]
+                    [text for text in some.values_list(name, flat=True).distinct() if is_near(name, text)]
                 )
             ]
-        read = {pk: values for rows in found for pk, values in stored.read(table, rows)}
+        read = {pk: values for some in found for pk, values in stored.read(table, some)}
         return [read[pk] for pk in sorted(read)]
 
     def write(self, user: User, rows: Sequence[Values]) -> list[Welcome]:

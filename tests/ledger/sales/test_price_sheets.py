@@ -2,6 +2,8 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from approvals.adminsite.imports.targets import LedgerTarget
@@ -19,6 +21,11 @@ SHEETS = {
     "per 100": "Herstellernummer;ab Menge;Preis € / 100 Stk\nAMP-1;1;40,00\nAMP-1;1.000;12,50\nMCU-1;1;125.050,00\n",
     "price unit": "Art-Nr;Menge;Preis;PE;Währung\nAMP-1;1;40;100;€\nAMP-1;1000;1,250;10;€\nMCU-1;1;1.250,50;1;€\n",
     "title": "Prices in EUR per 1000 pcs\nMPN,Price @ 1,Price @ 1000\nAMP-1,400,125\nMCU-1,1250500,\n",
+    "ranges": "规格型号,1-999,1000以上,币种\nAMP-1,0.4,0.125,欧元\nMCU-1,1250.5,,欧元\n",
+    "gross and net": "型号,数量,含税单价,不含税单价（欧元）\nAMP-1,1,9,0.4\nAMP-1,1000,9,0.125\nMCU-1,1,9,1250.5\n",
+    "VAT in the header": "MPN,Qty,Price incl. 20% VAT (EUR)\nAMP-1,1,0.48\nAMP-1,1000,0.15\nMCU-1,1,1500.6\n",
+    "VAT in a column": "型号,数量,含税单价 EUR,税率\nAMP-1,1,0.452,13%\nAMP-1,1000,0.15,0.2\nMCU-1,1,1250.5,0\n",
+    "components": "ESP32 电子元器件报价单 EUR\n型号,1+,1000+\nAMP-1,0.4,0.125\nMCU-1,1250.5,\n",
     "chinese": "型号,数量,单价,币种\nAMP-1,1,0.4,EUR\nAMP-1,1000,0.125,EUR\nMCU-1,1,1250.5,EUR\n",
 }
 
@@ -47,6 +54,44 @@ def test_terms_are_read_and_the_least_order_raises_a_break(admin_client):
     }
     terms = Price.objects.values_list("supplier_part", "multiple", "lead_days", "valid_until", "currency")
     assert {*terms} == {("77-1", 50, 42, date(2027, 3, 31), "USD")}
+
+
+def test_a_chinese_list_is_read_and_vat_without_a_rate_is_pointed_out(admin_client):
+    sheet = (
+        "序号,型号,最小起订量,最小包装,交期,含税单价（元）\n1,RES-1,5000,5000,7个工作日,0.0045\n2,PLUG-1,1,1,,面议\n"
+    )
+    importing = Importing(admin_client, "sales.price", sheet).choose(all_source="Alpha")
+    assert "These prices include VAT" in importing.page.text
+    assert [(row, str(why)) for row, why in importing.plan.skipped] == [(3, "“PLUG-1” has no price.")]
+    importing.confirm()
+    terms = Price.objects.values_list("min_quantity", "multiple", "lead_days", "unit_price", "currency")
+    assert terms.get() == (5000, 5000, 10, Decimal("0.0045"), "CNY")
+
+
+def test_a_typed_currency_is_for_the_rows_that_name_none(admin_client):
+    imported(admin_client, "型号,单价\nAMP-1,0.4\nMCU-1,2美元\n", all_currency="人民币")
+    assert dict(Price.objects.values_list("mpn", "currency")) == {"AMP-1": "CNY", "MCU-1": "USD"}
+
+
+def test_the_preview_has_the_files_own_headers(admin_client):
+    importing = Importing(admin_client, "sales.price", "Part No.,MOQ,1+,1k+\nAMP-1,10,€0.4,€0.2\n")
+    shown = [(each.letter, each.header, each.use) for each in importing.page.context["form"].columns()]
+    assert shown == [
+        ("A", "Part No.", ""),
+        ("B", "MOQ", "The least order"),
+        ("C", "1+", "The price from 1"),
+        ("D", "1k+", "The price from 1,000"),
+        *[("", "Worked out from the sheet", "")] * 2,
+    ]
+    assert "type it below" in importing.faults[0][3]
+
+
+def test_new_prices_for_known_parts_read_no_other_part_number(admin_client):
+    imported(admin_client, SHEETS["rows"])
+    with CaptureQueriesContext(connection) as queries:
+        importing = Importing(admin_client, "sales.price", "Source,MPN,Price EUR\nAlpha,AMP-1,2\n")
+    assert importing.counts == (0, 1, 0)
+    assert [each for each in queries if "DISTINCT" in each["sql"] and "sales_price" in each["sql"]] == []
 
 
 def test_what_is_unclear_is_named_by_its_row(admin_client):
