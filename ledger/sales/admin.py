@@ -30,7 +30,7 @@ class BomLayoutAdmin(LedgerAdmin):
 
 @admin.register(CustomerTerms)
 class CustomerTermsAdmin(LedgerAdmin):
-    list_display = ["company", "quote_by_description"]
+    list_display = ["company", "quote_by_description", "currency"]
     search_fields = ["company__name"]
     autocomplete_fields = ["company"]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from agents.activities.quote import buying, market, units
+from agents.activities.quote import buying, drafted, market, units
 from agents.activities.quote.market import Part
 from approvals.shapes import Values
 from ledger.sales.models import QuotePurchase
@@ -39,11 +39,6 @@ class Batch:
         return max((each.offer.lead_days for each in self.bought if each.offer.lead_days is not None), default=None)
 
 
-def is_supplied(row: Values) -> bool:
-    """A price typed by hand overrules what the BOM seems to say."""
-    return bool(row["customer_supplied"] or (row["marked_supplied"] and row["own_price"] is None))
-
-
 def batch(boards: int, parts: Iterable[Part], rows: Mapping[str, Values], currency: str) -> Batch:
     """`rows` are the drafted parts by name, with their attrition and what people have entered."""
     result = Batch(boards)
@@ -54,7 +49,7 @@ def batch(boards: int, parts: Iterable[Part], rows: Mapping[str, Values], curren
             result.gaps.append(part.need.name)
         elif per_board:
             result.placements += boards * part.need.placements(per_board)
-            if is_supplied(row):
+            if drafted.is_supplied(row):
                 continue
             if row["own_price"] is None and not part.offers:
                 result.gaps.append(part.need.name)

@@ -6,7 +6,7 @@ from approvals.shapes import Values
 from ledger.sales.models import Inquiry
 
 _FIELDS = (
-    *("line_no", "mpn", "supplier_part", "description", "value", "footprint", "designators"),
+    *("line_no", "mpn", "manufacturer", "supplier_part", "description", "value", "footprint", "designators"),
     *("quantity", "unit", "other_columns", "dnp", "remark", "active"),
 )
 

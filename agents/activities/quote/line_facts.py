@@ -27,12 +27,23 @@ _BY_WORD = {
 _SUPPLIED = re.compile(
     r"(?:customer|client)[ -](?:supplied|provided|furnished|supplies|provides|(?:to|will) (?:supply|provide))"
     r"|(?:supplied|provided|furnished) by (?:the )?(?:customer|client)|\bconsign(?:ed|ment)\b|free[ -]issued?"
-    r"|beistell|beigestellt|客供|客户(?:提供|自供)|甲供"
+    r"|\bwe (?:will )?(?:supply|provide)\b|(?:supplied|provided) by us\b"
+    r"|beistell|beigestellt|客供|(?:客户|我司|我方)(?:提供|自供|自备)|甲供"
+)
+# What a customer supplies for a part that we still have to buy.
+_NO_PART = re.compile(
+    r"\b(?:firmware|software|hex|binary|image|program|drawing|spec|artwork|design|file|data|gerber|code|key|test|sample"
+    r"|forecast|detail|info|number|footprint|model|price|pricing)|固件|程序|软件|图|文件|资料|规格|型号|样品|价"
+)
+_NOT_TO_BUY = re.compile(
+    r"\b(?:do not|don['’]t|no need to|not to) (?:buy|purchase|order|quote|source|procure)\b"
+    r"|(?:不需要?|无需|不用|不必|不)(?:采购|购买|报价|计价)|\bno (?:cost|charge)\b"
 )
 _HEDGED = re.compile(r"\b(?:not?|non|if|may|unless|nicht|keine?)\b|[非不否?]")
 _WHO_SUPPLIES = re.compile(
     r"(?:supplied|provided|sourced) by|source|sourcing|supplier|supply|vendor|供料方式?|供应商|来源"
 )
+_WORDED = ("remark", "description", "value", "mpn", "manufacturer", "supplier_part")
 _YES = frozenset({"yes", "y", "x", "true", "1", "ja", "是", "√", "✓"})
 
 
@@ -59,13 +70,15 @@ def passive(line: Values) -> tuple[str, str]:
 def is_supplied(line: Values) -> bool:
     """Only a plain statement counts, since the part then costs nothing."""
     columns = {spellings.name(header): spellings.name(str(cell)) for header, cell in line["other_columns"].items()}
-    texts = [*(spellings.name(line[name]) for name in ("remark", "description", "supplier_part")), *columns.values()]
-    return any(map(_says_supplied, texts)) or any(
-        (cell in _YES and _says_supplied(header.rstrip("?").removeprefix("是否")))
+    texts = [*(spellings.name(line[name]) for name in _WORDED if line[name]), *columns.values()]
+    return any(map(says_supplied, texts)) or any(
+        (cell in _YES and says_supplied(header.rstrip("?").removeprefix("是否")))
         or (cell in ("customer", "client", "kunde", "客户") and _WHO_SUPPLIES.fullmatch(header))
         for header, cell in columns.items()
     )
 
 
-def _says_supplied(text: str) -> bool:
-    return any(_SUPPLIED.search(clause) and not _HEDGED.search(clause) for clause in re.split(r"[;,.。]", text))
+def says_supplied(text: str) -> bool:
+    """The text is as `spellings.name` gives it."""
+    clauses = re.split(r"[;,.。]", _NOT_TO_BUY.sub("", text)) if _SUPPLIED.search(text) else []
+    return any(_SUPPLIED.search(each) and not (_HEDGED.search(each) or _NO_PART.search(each)) for each in clauses)

@@ -7,12 +7,11 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from agents.activities.quote import buying, listings, needs, units
+from agents.activities.quote import buying, listings, needs, rates, units
 from agents.activities.quote.listings import Listing
 from approvals.shapes import Values
 from ledger.dictionary.fields import in_cents_or_finer
 from ledger.finance import ecb
-from ledger.finance.models import ExchangeRate
 from ledger.sales.models import QuotePart
 from ledger.sales.models.fields import PRICE_PLACES
 from ledger.text import spellings
@@ -29,11 +28,11 @@ class Part(NamedTuple):
 
 
 class Market:
-    """The prices are those that are valid `today`. The rates are those of one day, so that they do not drift."""
+    """The prices are those that are valid `today`. `rates` has None for a currency whose prices had to be left out."""
 
-    def __init__(self, lines: Iterable[Values], currency: str, *, today: date, rate_day: date) -> None:
-        self._currency, self._today, self._rate_day = currency, today, rate_day
-        self.rates: dict[str, ecb.Rate | None] = {currency: ecb.Rate(Decimal(1), rate_day)}
+    def __init__(self, lines: Iterable[Values], currency: str, *, opened: date, today: date) -> None:
+        self._currency, self._opened, self._today = currency, opened, today
+        self.rates: dict[str, ecb.Rate | None] = {}
         fitted = [*filter(needs.is_fitted, lines)]
         numbers = {each for line in fitted for each in (needs.name_of(line), line["supplier_part"]) if each}
         found = listings.listed(numbers)
@@ -76,9 +75,7 @@ class Market:
 
     def _rate(self, currency: str) -> ecb.Rate | None:
         if currency not in self.rates:
-            stored = ExchangeRate.objects.filter(day__lte=self._rate_day).values("currency", "day", "per_euro")
-            latest = [row for code in (currency, self._currency) for row in stored.filter(currency=code)[:1]]
-            self.rates[currency] = ecb.rate(currency, self._currency, self._rate_day, latest)
+            self.rates[currency] = rates.rate(currency, self._currency, opened=self._opened, today=self._today)
         return self.rates[currency]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 from math import ceil
 
 from agents.activities.quote import line_facts, units
@@ -24,14 +25,14 @@ class Need:
     def unit(self) -> str:
         return str(self.lines[0]["unit"])
 
-    @property
+    @cached_property
     def per_board(self) -> Decimal | None:
         if any(line["quantity"] is None for line in self.lines):
             return None
         total = sum((line["quantity"] * units.read(line["unit"]).size for line in self.lines), Decimal(0))
         return total / units.read(self.unit).size
 
-    @property
+    @cached_property
     def passive(self) -> tuple[str, str]:
         return max(map(line_facts.passive, self.lines), key=lambda each: (bool(each[1]), each[0] != "other"))
 

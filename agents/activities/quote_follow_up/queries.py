@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
-from agents.activities.quote import costing, inquiries
+from agents.activities.quote import drafted, inquiries
 from approvals.models import Case, Event
 from approvals.shapes import Values
 from ledger.finance import currencies
@@ -14,19 +14,23 @@ from ledger.finance.models import Company
 from ledger.messages import msg
 from ledger.refusals import RefusalError
 from ledger.sales.models import Quote
+from ledger.sales.models.quotes import full_number
 
 _PRINTED = ("number", "revision", "currency", "valid_until", "addressee", "language", "subject", "note")
 
 
 def offer(case: Case, _facts: Mapping[str, Any]) -> Values:
     quote = _quote(case)
-    parts = quote.parts.filter(active=True).order_by("part")
-    marks = parts.values("part", "customer_supplied", "marked_supplied", "own_price")
+    parts = quote.parts.filter(active=True).order_by("pk")
+    marks = parts.values("part", "customer_supplied", "marked_supplied", "own_price", "own_quantity")
     return {name: getattr(quote, name) for name in (*_PRINTED, "send_to", "remind_days")} | {
+        "full_number": full_number(quote.number, quote.revision),
+        "replaces": full_number(quote.number, quote.revision - 1) if quote.revision > 1 else "",
         "inquiry": quote.inquiry.number,
         "company": quote.company.name,
         "seller": settings.COMPANY_NAME or Company.objects.values_list("name", flat=True).first() or "",
-        "supplied": ", ".join(each["part"] for each in marks if costing.is_supplied(dict(each))),
+        "supplied": ", ".join(each["part"] for each in marks if drafted.is_supplied(dict(each))),
+        "left_out": ", ".join(each["part"] for each in marks if each["own_quantity"] == 0),
         "prices": [
             {
                 "boards": each.boards,

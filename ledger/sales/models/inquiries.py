@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from ledger.crm.models import Company, Contact
-from ledger.dictionary.fields import CountsField
+from ledger.dictionary.fields import AnyCurrencyField, CountsField
 from ledger.models import Lesson
 from ledger.text import spellings
 
@@ -142,6 +142,9 @@ class CustomerTerms(models.Model):
     company = models.OneToOneField(Company, models.PROTECT, related_name="terms", verbose_name=_("Company"))
     quote_by_description = models.BooleanField(
         _("Quote by description"), default=False, help_text=_("Lines without a part number need no question.")
+    )
+    currency = AnyCurrencyField(
+        _("Currency of quotes"), max_length=3, blank=True, help_text=_("Leave it empty for your base currency.")
     )
 
     class Meta:

@@ -20,7 +20,8 @@ class Quote(models.Model):
     revision = fields.count(_("Revision"), default=1)
     inquiry = models.ForeignKey(Inquiry, models.PROTECT, related_name="quotes", verbose_name=_("Inquiry"))
     company = models.ForeignKey(Company, models.PROTECT, related_name="quotes", verbose_name=_("Company"))
-    currency = AnyCurrencyField(_("Currency"), max_length=3)
+    currency = AnyCurrencyField(_("Currency"), max_length=3, help_text=_("That of the prices which the customer gets."))
+    cost_currency = AnyCurrencyField(_("Currency of the costs"), max_length=3, blank=True)
     quantities = CountsField(
         _("Build quantities"), blank=True, help_text=_("The numbers of boards to quote, such as 100, 500.")
     )
@@ -45,6 +46,11 @@ class Quote(models.Model):
 
     def __str__(self) -> str:
         return self.number
+
+
+def full_number(number: str, revision: int) -> str:
+    """As the customer knows it."""
+    return f"{number}-R{revision}" if revision > 1 else number
 
 
 class QuotePart(models.Model):
@@ -73,7 +79,7 @@ class QuotePart(models.Model):
     attrition_least = models.PositiveIntegerField(_("Fewest spares"), **OPTIONAL)
     unpriced = models.CharField(_("Why it has no price"), max_length=10, choices=Unpriced, blank=True)
     marked_supplied = models.BooleanField(_("The BOM says that the customer supplies it"), default=False)
-    own_price = fields.price(_("Your price"), help_text=_("For one unit, in the quote's currency."), **OPTIONAL)
+    own_price = fields.price(_("Your price"), help_text=_("For one unit, in your base currency."), **OPTIONAL)
     own_quantity = fields.quantity(
         _("Your quantity per board"), help_text=_("For all of its lines together."), **OPTIONAL
     )
@@ -102,7 +108,7 @@ class QuotePurchase(models.Model):
     line_no = models.PositiveIntegerField(_("Line"))
     boards = fields.count(_("Boards"))
     part = models.CharField(_("Part"), max_length=250)
-    needed = fields.quantity(_("Needed"), places=3, help_text=_("Of the part in all, with attrition."))
+    needed = fields.quantity(_("Quantity needed"), places=3, help_text=_("Of the part in all, with attrition."))
     bought = fields.quantity(_("Bought"), places=3)
     origin = models.CharField(_("Kind of source"), max_length=10, choices=Origin)
     source = models.TextField(_("Source"), blank=True)
@@ -121,7 +127,7 @@ class QuotePurchase(models.Model):
 
 
 class QuoteBreak(models.Model):
-    """One number of boards. Its costs and its total are for the whole batch."""
+    """One number of boards. For the whole batch, it has costs in the base currency, and a total in the quote's."""
 
     quote = models.ForeignKey(Quote, models.PROTECT, related_name="breaks", db_index=False, verbose_name=_("Quote"))
     boards = fields.count(_("Boards"))
@@ -136,11 +142,24 @@ class QuoteBreak(models.Model):
     setup_cost = fields.money(_("Set-up"))
     labour_cost = fields.money(_("Labour"))
     other_cost = fields.money(
-        _("Other costs"), help_text=_("For the batch: bare boards, a stencil, tests or freight."), **OPTIONAL
+        _("Other costs"),
+        help_text=_("For the batch, in your base currency: bare boards, a stencil, tests or freight."),
+        **OPTIONAL,
     )
     total_cost = fields.money(_("Total cost"))
+    exchange_rate = models.DecimalField(
+        _("Exchange rate"),
+        max_digits=24,
+        decimal_places=14,
+        default=Decimal(1),
+        help_text=_("What one unit of the quote's currency is worth in the base currency."),
+    )
+    rate_day = models.DateField(_("Day of the rate"), **OPTIONAL)
     own_unit_price = fields.money(
-        _("Your price per board"), validators=[MinValueValidator(Decimal("0.001"))], **OPTIONAL
+        _("Your price per board"),
+        help_text=_("In the quote's currency."),
+        validators=[MinValueValidator(Decimal("0.001"))],
+        **OPTIONAL,
     )
     reason = models.TextField(_("Reason"), blank=True)
     unit_price = fields.money(_("Price per board"))

@@ -8,7 +8,7 @@ from math import ceil
 
 import pytest
 
-from agents.activities.quote import buying, costing, line_facts
+from agents.activities.quote import buying, costing, line_facts, rates, wishes
 from agents.activities.quote.market import Market
 from ledger.finance.models import ExchangeRate
 from ledger.sales.models import Price
@@ -16,7 +16,7 @@ from tests.agents.activities.quote.samples import price
 from tests.ledger.finance import books, entries
 
 DAY = date(2026, 3, 10)
-TEXTS = ("mpn", "supplier_part", "description", "value", "footprint", "designators", "unit", "remark")
+TEXTS = ("mpn", "manufacturer", "supplier_part", "description", "value", "footprint", "designators", "unit", "remark")
 ROW = {"own_price": None, "own_quantity": None, "customer_supplied": False, "attrition_least": 0}
 
 
@@ -28,7 +28,7 @@ def line(mpn="", quantity=1, line_no=1, **values):
 
 def cost(lines, boards=1, attrition=0):
     numbered = [each | {"line_no": number} for number, each in enumerate(lines, 1)]
-    parts = Market(numbered, "EUR", today=DAY, rate_day=DAY).parts
+    parts = Market(numbered, "EUR", opened=DAY, today=DAY).parts
     own = ROW | {"attrition_percent": Decimal(attrition)}
     rows = {each.need.name: own | {"marked_supplied": each.need.is_supplied} for each in parts}
     return costing.batch(boards, parts, rows, "EUR")
@@ -136,9 +136,65 @@ def test_the_latest_price_paid_is_offered_from_the_quantity_bought(db):
 
 
 @pytest.mark.parametrize(
+    ("net", "item", "named", "stands"),
+    [
+        ("300", {"item_code": "MCU-1", "quantity": "100"}, "B", False),
+        ("50", {"item_code": "MCU-1", "quantity": "100"}, "", False),
+        ("50", {"name": "Rebate"}, "b", False),
+        ("30", {"item_code": "MCU-1", "quantity": "10"}, "B", True),
+        ("50", {"name": "Rebate"}, "", True),
+        ("50", {"item_code": "MCU-1", "quantity": "100"}, "Z", True),
+    ],
+)
+def test_a_price_that_was_credited_is_not_offered(db, net, item, named, stands):
+    books.open_books()
+    price("MCU-1", "5")
+    entries.invoice("B", "300", code=None, rate=None, item={"item_code": "MCU-1", "quantity": "100"})
+    credit = {"is_credit_note": True, "preceding_numbers": named, "day": "2026-03-05"}
+    entries.invoice("C", net, code=None, rate=None, item=item, **credit)
+    assert cost([line("MCU-1")], 100).material == (300 if stands else 500)
+    entries.reverse("C")
+    assert cost([line("MCU-1")], 100).material == 300
+
+
+def test_a_rate_holds_from_the_opening_unless_there_was_none(db):
+    days = {"opened": DAY, "today": DAY + timedelta(3)}
+    assert rates.rate("TWD", "EUR", **days) is None
+    ExchangeRate.objects.create(currency="TWD", day=DAY + timedelta(2), per_euro="40")
+    assert rates.rate("TWD", "EUR", **days).value == Decimal("0.025")
+    ExchangeRate.objects.create(currency="TWD", day=DAY - timedelta(1), per_euro="25")
+    assert rates.rate("TWD", "EUR", **days).value == Decimal("0.04")
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (["Please quote 500 boards in USD"], "USD"),
+        (["We need your prices in US dollars"], "USD"),
+        (["Currency: GBP"], "GBP"),
+        (["请以人民币报价"], "CNY"),
+        (["请用USD报价"], "USD"),
+        (["Please do not quote in USD"], ""),
+        (["Quote in USD", "Or quote in euros"], ""),
+        (["Please quote in dollars", "QUOTE IN ALL QUANTITIES", "Quote the boards in ENG finish"], ""),
+        (["Our turnover in USD has grown"], ""),
+    ],
+)
+def test_which_currency_the_customer_asks_for(written, expected):
+    assert wishes.currency(written) == expected
+
+
+@pytest.mark.parametrize(
     ("values", "expected"),
     [
         ({"remark": "Free issue"}, True),
+        ({"remark": "Customer supplied - do not buy"}, True),
+        ({"remark": "客供 无需采购"}, True),
+        ({"remark": "We will supply this part"}, True),
+        ({"manufacturer": "Customer supplied"}, True),
+        ({"remark": "Load the customer-supplied firmware"}, False),
+        ({"description": "Transformer, wound to customer supplied drawing"}, False),
+        ({"remark": "烧录客户提供的程序"}, False),
         ({"remark": "客供"}, True),
         ({"other_columns": {"Customer supplied?": "Yes"}}, True),
         ({"other_columns": {"Supplied by": "Customer"}}, True),

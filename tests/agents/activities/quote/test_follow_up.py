@@ -3,6 +3,7 @@ from threading import Semaphore
 
 import pypdfium2 as pdfium
 import pytest
+from django.utils import timezone
 
 from approvals.integrations.mail import background_jobs
 from approvals.services import card_answers
@@ -47,6 +48,7 @@ def test_the_customer_gets_prices_in_their_language_and_no_cost(quote, sales, le
     printed = "".join(page.get_textpage().get_text_range() for page in pdfium.PdfDocument(content))
     assert (mail.to, name) == (["buy@acme.example"], f"{title} {quote.case.number}.pdf")
     assert title in mail.subject
+    assert pdfium.PdfDocument(content).get_metadata_value("CreationDate") == f"D:{timezone.localdate():%Y%m%d}120000"
     for field in ("unit_price", "total_price"):
         assert all(f"{each:,}" in printed for each in by_boards(quote, field).values())
     hidden = ("material_cost", "setup_cost", "labour_cost", "total_cost", "margin")
@@ -54,6 +56,13 @@ def test_the_customer_gets_prices_in_their_language_and_no_cost(quote, sales, le
     everything = f"{printed} {mail.subject} {mail.body}".replace(",", "").lower()
     words = ("3.21", "secret", "alpha", "beta", "margin", "cost", "%", "成本", "利润")
     assert [each for each in (*secrets, *words) if each in everything] == []
+
+
+def test_the_customer_is_told_of_a_part_that_was_left_out(quote, sales, lead, mailoutbox):
+    edit(quote, sales, "quote_part", {"part": "MCU-1"}, own_quantity="0", reason="Not to be had")
+    next_case(quote.answer(lead)).answer(sales)
+    printed = pdfium.PdfDocument(mailoutbox[0].attachments[0][1])[0].get_textpage().get_text_range()
+    assert "neither included nor fitted: MCU-1" in printed
 
 
 def test_a_won_quote_is_an_order_in_the_feed(quote, sent, sales):

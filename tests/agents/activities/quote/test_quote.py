@@ -93,15 +93,31 @@ def test_a_revision_keeps_what_was_entered_and_ends_the_earlier_follow_up(quote,
     assert "-R2" in next_case(revision).card.content.input["subject"]
 
 
-def test_a_corrected_inquiry_replaces_its_open_quote(inquire, sales):
+def test_a_part_that_is_left_out_needs_no_set_up_and_none_can_be_withdrawn(quote, sales):
+    edit(quote, sales, "quote_part", {"part": "MCU-1"}, own_quantity="0", reason="Fitted later")
+    assert (by_boards(quote, "material_cost")[45], by_boards(quote, "setup_cost")[45]) == (20, 152)
+    edit(quote, sales, "quote_part", {"part": "AMP-1"}, active=False)
+    assert "cannot be withdrawn" in str(quote.case.why)
+
+
+def test_sales_sees_split_purchases_unused_prices_and_the_customers_words(inquire, sales, client):
     usual_prices()
-    inquiry = inquire(other_quantities=None)
-    first = next_case(inquiry)
-    correction = edit(correct(inquiry, sales), sales, "bom_line", {"line_no": 2}, quantity="2")
-    while correction.cards:
-        correction.answer(sales)
-    assert first.case.finished
-    assert by_boards(next_case(correction), "material_cost") == {45: 20 + 400}
+    price("MCU-1", "1", source="Taipei Parts", currency="TWD")
+    quote = next_case(inquire(build_quantity=1300, other_quantities=None, text="We will supply the controller."))
+    client.force_login(sales)
+    page = client.get(quote.case.get_absolute_url()).text
+    assert "a reel and cut tape</dt><dd>AMP-1</dd>" in page
+    assert "no exchange rate: TWD" in flags(quote)
+    assert "marked so: We will supply the controller" in flags(quote)
+
+
+def test_a_gap_shows_what_the_bom_says_and_its_alternative_is_not_taken(inquire, sales, client):
+    price("AMP-2", "1")
+    quote = next_case(inquire("Designator,Qty,MPN,Description,Alternative MPN\nU1,1,AMP-1,Dual amplifier,AMP-2\n"))
+    client.force_login(sales)
+    page = client.get(quote.case.get_absolute_url(), {"panel": "summary"}).text
+    assert quote.card.topic == "quote_gaps"
+    assert all(each in page for each in ("Dual amplifier", "Alternatives: AMP-2"))
 
 
 def test_chip_passives_get_spares_and_supplied_parts_cost_nothing(inquire):
