@@ -33,6 +33,9 @@ class TableSpec(Shape):
         default=[],
         description="Groups of fields, such as a quantity and its unit, whose proposed changes share a tick.",
     )
+    reasons: dict[str, list[str]] = Field(
+        default={}, description="For a field that holds a reason, the fields that a card takes only together with it."
+    )
     sender_fields: list[str] = Field(
         default=[], description="Fields that an outside sender decides, so that changes asked by mail come ticked."
     )
@@ -57,6 +60,7 @@ class ItemSpec(Shape):
     routine: CodePath = ""
     tools: list[str] = []
     delivers: list[str] = []
+    due_days: int | None = Field(default=None, ge=1, le=365, description="For its cards, in place of the activity's.")
     step: dict[str, Any] = Field(default={}, description="A step of the library, in place of a routine and tools.")
     needs: list[str] = Field(default=[], description="What its step requires of a person. Publishing works it out.")
 

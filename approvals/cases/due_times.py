@@ -4,6 +4,7 @@ from django.db.models import F, Value
 from django.db.models.functions import Greatest
 
 from approvals.activities import versions
+from approvals.activities.manifest import Manifest
 from approvals.cases import alerts, holders
 from approvals.cases.casework import Casework
 from approvals.cases.routing import Holder, Route
@@ -17,23 +18,28 @@ _FIELDS = ["due_at", "chase_at", "lateness"]
 
 def start(work: Casework, card: Card) -> None:
     since = card.snoozed_until or work.now
-    card.due_at = card.chase_at = work.working_days.after(since, work.manifest.acceptance.due_days)
+    card.due_at = card.chase_at = work.working_days.after(since, _due_days(work.manifest, card))
     card.lateness = ""
+
+
+def _due_days(manifest: Manifest, card: Card) -> int:
+    item = manifest.items.get(card.item)
+    return (item.due_days if item else None) or manifest.acceptance.due_days
 
 
 def allow_for_holidays() -> None:
     """Give the open cards the time that a newly listed holiday takes from them. None gets less than it had."""
     days = WorkingDays()
     waiting = Card.objects.filter(status=Card.Status.OPEN, chase_at__isnull=False)
-    for card in waiting.annotate(version=F("case__version")).only("sent_at", *_FIELDS):
-        spec = versions.activity(vars(card)["version"]).manifest.acceptance
+    for card in waiting.annotate(version=F("case__version")).only("sent_at", "item", *_FIELDS):
+        manifest = versions.activity(vars(card)["version"]).manifest
         # With no lock on the case, it must not undo a step that the sweep has taken meanwhile.
         unchanged = waiting.filter(pk=card.pk, lateness=card.lateness, chase_at=card.chase_at)
         if not card.lateness:
-            due = days.after(card.sent_at, spec.due_days)
+            due = days.after(card.sent_at, _due_days(manifest, card))
             unchanged.filter(due_at__lt=due).update(due_at=due, chase_at=Greatest("chase_at", Value(due)))
         elif card.due_at:
-            escalation = days.after(card.due_at, spec.escalate_days or 0)
+            escalation = days.after(card.due_at, manifest.acceptance.escalate_days or 0)
             unchanged.filter(chase_at__lt=escalation).update(chase_at=escalation)
 
 

@@ -29,6 +29,7 @@ def write(work: Casework, body: EntryBody, given: Values, files: documents.Uploa
     cleaned = fields.clean(body.fields, given, columns)
     offered = {field.key: field.value for field in body.fields}
     _require_on_file(work, body, cleaned)
+    _require_reasons(work, body, cleaned)
     if taken := [section.address for section in body.sections if section.over_result]:
         result_rows.write_valid(work, calls.find(work, body.from_result), dict.fromkeys(taken))
     references: Values = {}
@@ -68,6 +69,19 @@ def _changes(work: Casework, table: dictionary.Table, key: Values, values: Value
     record = overlay.get(work.case.draft, table.address, key)
     held = record.values if record else {}
     return {name: value for name, value in values.items() if table.columns[name].clean(value) != held.get(name)}
+
+
+def _require_reasons(work: Casework, body: EntryBody, cleaned: Values) -> None:
+    lacking = []
+    for section in body.sections:
+        keys = {name: key for key, name in section.fields.items()}
+        entered = {name for name, key in keys.items() if cleaned[key] is not False and cleaned[key] not in (None, "")}
+        for reason, explained in rows.spec(work, section.address).reasons.items():
+            if reason in keys.keys() - entered and entered.intersection(explained):
+                lacking.append(keys[reason])
+    if lacking:
+        problem = msg("Give a reason for what was entered.")
+        raise RefusalError(problem, code="invalid", fields=dict.fromkeys(lacking, problem))
 
 
 def _require_on_file(work: Casework, body: EntryBody, cleaned: Values) -> None:

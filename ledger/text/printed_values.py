@@ -10,7 +10,6 @@ from ledger.messages import msg
 from ledger.refusals import RefusalError
 from ledger.text import currency_codes, spellings
 from ledger.text.locale_names import get_month_names
-from ledger.text.month_names import get_month_names
 
 _LANGUAGES = ("en", "de", "de_AT", "fr", "nl", "es", "it")
 _NUMBER = re.compile(r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*")

@@ -15,7 +15,7 @@ from ledger.messages import Message, Text, msg, number
 from ledger.text import spellings
 
 _MOST_QUANTITIES = 20
-_FOR_ANY_CUSTOMER = ("quantities", "valid_until")
+_FOR_ANY_CUSTOMER = ("quantities", "valid_until", "sender")
 _NO_PART = msg("The BOM no longer has this part.")
 _NO_QUANTITY = msg("This number of boards is no longer quoted.")
 _OTHER_CUSTOMER = msg("The customer has changed.")

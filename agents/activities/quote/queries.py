@@ -37,11 +37,13 @@ def _asked(case: Case, facts: Facts) -> Values:
     if case.corrects_id and not case.finished and _is_won(case.first_number):
         raise RefusalError(msg("This quote was won, so it cannot be revised. Prepare a new quote."))
     contact, written = inquiry.contact, wishes.sentences(inquiry)
-    currency = Company.objects.values_list("base_currency", flat=True).first() or ecb.EURO
+    seller = Company.objects.first()
+    currency = seller.base_currency if seller else ecb.EURO
     usual = CustomerTerms.objects.filter(company=inquiry.company).values_list("currency", flat=True).first()
     return {
         "number": inquiry.number,
         "company": inquiry.company.name,
+        "sender": _sender(seller, case.owner),
         "addressee": "\n".join([inquiry.company.name, *([contact.name] if contact else [])]),
         "send_to": inquiry.reply_to or (contact.email if contact else ""),
         "language": inquiry.company.language,
@@ -56,6 +58,12 @@ def _asked(case: Case, facts: Facts) -> Values:
         "wanted_currency": wishes.currency(written) or usual or currency,
         "about_supply": wishes.about_supply(written),
     }
+
+
+def _sender(seller: Company | None, owner: User | None) -> str:
+    """It has no words of its own, so that it fits either language."""
+    person = ", ".join(filter(None, (owner.get_full_name(), owner.email))) if owner else ""
+    return "\n".join(filter(None, (*((seller.address, seller.vat_id) if seller else ()), person)))
 
 
 def _inquiry(case: Case, facts: Facts) -> tuple[Inquiry, list[Values]]:

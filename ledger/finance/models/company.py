@@ -16,6 +16,9 @@ class Company(models.Model):
 
     number = models.PositiveSmallIntegerField(_("Number"), default=1, unique=True)
     name = models.CharField(_("Name"), max_length=500)
+    address = models.TextField(
+        _("Address"), blank=True, help_text=_("With a phone number, if you like. Quotes show it.")
+    )
     vat_id = models.CharField(_("VAT id"), max_length=100, blank=True)
     country = models.CharField(
         _("Country"), max_length=64, help_text=_("Where it accounts for VAT, as a code such as DE.")

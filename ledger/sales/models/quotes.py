@@ -29,6 +29,7 @@ class Quote(models.Model):
     remind_days = models.PositiveSmallIntegerField(
         _("Days until the reminder"), help_text=_("Leave it empty for no reminder."), **OPTIONAL
     )
+    sender = models.TextField(_("Sender"), blank=True, help_text=_("It heads the quote, below your company's name."))
     addressee = models.TextField(_("Addressee"), blank=True)
     send_to = models.EmailField(_("Send to"), blank=True)
     language = models.CharField(

@@ -3,11 +3,13 @@ from threading import Semaphore
 
 import pypdfium2 as pdfium
 import pytest
+from django.contrib.auth.models import User
 from django.utils import timezone
 
 from approvals.integrations.mail import background_jobs
 from approvals.services import card_answers
 from ledger.crm.models import Company
+from ledger.finance.models import Company as Seller
 from ledger.refusals import RefusalError
 from ledger.releases import change_feed
 from ledger.sales.models import BomLine, Order, QuoteOutcome
@@ -63,6 +65,23 @@ def test_the_customer_is_told_of_a_part_that_was_left_out(quote, sales, lead, ma
     next_case(quote.answer(lead)).answer(sales)
     printed = pdfium.PdfDocument(mailoutbox[0].attachments[0][1])[0].get_textpage().get_text_range()
     assert "neither included nor fitted: MCU-1" in printed
+
+
+def test_the_quote_says_who_sends_it_and_is_due_before_its_answer(inquire, sales, lead, settings, mailoutbox):
+    settings.SMTP_CONFIGURED = True
+    Seller.objects.create(name="Oak Assembly", address="1 Mill Lane\nCork", country="IE", base_currency="EUR")
+    User.objects.filter(pk=sales.pk).update(email="sales@oak.example")
+    usual_prices()
+    follow_up = next_case(next_case(inquire()).answer(lead))
+    assert follow_up.card.due_at < timezone.now() + timedelta(10)
+    assert follow_up.answer(sales).card.due_at > timezone.now() + timedelta(30)
+    [mail] = mailoutbox
+    printed = pdfium.PdfDocument(mail.attachments[0][1])[0].get_textpage().get_text_range().splitlines()
+    assert printed[2:5] == ["1 Mill Lane", "Cork", "sales@oak.example"]
+    [last_day] = [each.removeprefix("Valid until: ") for each in printed if each.startswith("Valid until")]
+    assert (mail.body.splitlines()[0], f"valid until {last_day}." in mail.body) == ("Dear Purchasing,", True)
+    Seller.objects.update(address="2 Quay Street")
+    assert topics(follow_up.run()) == ["quote_outcome"]
 
 
 def test_a_won_quote_is_an_order_in_the_feed(quote, sent, sales):

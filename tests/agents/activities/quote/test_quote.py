@@ -45,9 +45,11 @@ def test_without_prices_a_button_opens_it_and_sales_fills_the_gaps(inquire, sale
     with pytest.raises(RefusalError):
         quote.answer(sales, values={"quote_part.1.own_price": "0"})
     values = {"1.own_price": "0.5", "2.customer_supplied": True, "2.reason": "Agreed by phone"}
-    quote.answer(sales, values={f"quote_part.{name}": value for name, value in values.items()})
-    assert "Give a reason" in str(quote.card.facts[0].value)
-    quote.answer(sales, values={"quote_part.reason": "Offer by mail"})
+    values = {f"quote_part.{name}": value for name, value in values.items()}
+    with pytest.raises(RefusalError, match="Give a reason") as refusal:
+        quote.answer(sales, values=values)
+    assert [*refusal.value.fields] == ["quote_part.1.reason"]
+    quote.answer(sales, values=values | {"quote_part.1.reason": "Offer by mail"})
     assert by_boards(quote, "material_cost") == {10: 10, 20: 20}
     assert "AMP-1 (Offer by mail)" in flags(quote)
     assert "cost nothing: MCU-1" in flags(quote)
@@ -77,6 +79,7 @@ def test_a_price_set_by_hand_takes_a_reason_and_a_low_margin_a_lead(quote, sales
     quote.answer(sales, values={"quote_break.reason": "First order"})
     assert by_boards(quote, "margin")[45] == Decimal("2.13")
     assert "45 (First order)" in flags(quote)
+    assert "needs a lead: 45 (2.13% < 30%)" in flags(quote)
     assert not access.can_answer(colleague, quote.card)
     assert quote.answer(lead).case.released
 
