@@ -64,8 +64,9 @@ def release(postings):
 
 
 def cancelling(reference="PAY-1-1", state="cancelled", reason="Refused"):
-    rows = Postings(f"{reference}-{state}")
-    rows.undo(Payment.objects.get(reference=reference), state, DAY, reason)
+    rows, payment = Postings(f"{reference}-{state}"), Payment.objects.get(reference=reference)
+    legs = [Leg("bank", "1000", payment.base_amount), Leg("in_transit", "1090", -payment.base_amount)]
+    rows.undo(payment, state, DAY, reason, rows.add(DAY, "EUR", "Statement", legs) if state == "returned" else None)
     return rows
 
 
