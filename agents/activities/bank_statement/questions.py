@@ -57,7 +57,7 @@ class Questions:
             if len(own) < _MANY:
                 continue
             key = self._key(side)
-            like = Option(value=f"{LIKE}:{key}", label=msg("As chosen above for “%(question)s”", question=label))
+            like = Option(value=f"{LIKE}:{key}", label=label)
             for line in own:
                 choice = fields[line][0]
                 fields[line][0] = choice.model_copy(update={"options": [like, *choice.options], "value": like.value})

@@ -17,12 +17,13 @@ from approvals.shapes import Values
 from ledger import drafts
 from ledger.finance import checks
 from ledger.finance.currencies import ZERO
-from ledger.finance.models import BankEntry, BankStatement, Invoice
-from ledger.finance.payments.postings import ALLOCATION, LINE
+from ledger.finance.models import BankEntry, BankStatement, Invoice, PaymentStatus
+from ledger.finance.payments import returns
+from ledger.finance.payments.postings import ALLOCATION, LINE, STATUS
 from ledger.finance.reports import sums
 from ledger.refusals import RefusalError
 
-_TABLES = (STATEMENT, ENTRY, BOOKING, ALLOCATION, LINE)
+_TABLES = (STATEMENT, ENTRY, BOOKING, ALLOCATION, LINE, STATUS)
 
 
 def summary(case: Case, user: User) -> Summary:
@@ -68,6 +69,11 @@ def _booked(tables: dict[str, list[Values]]) -> list[Values]:
     exchange: dict[str, Decimal] = defaultdict(Decimal)
     for line in (each for each in tables[LINE] if each["role"] == "exchange"):
         exchange[line["entry"]] += Decimal(line["base_credit"]) - Decimal(line["base_debit"])
+    reasons = {
+        each["entry"]: returns.why(PaymentStatus(state=each["state"], reason=each["reason"]))
+        for each in tables[STATUS]
+        if each.get("reason")
+    }
     shown = []
     for row in tables[BOOKING]:
         entries = (row.get("settlements") or "").split()
@@ -78,6 +84,7 @@ def _booked(tables: dict[str, list[Values]]) -> list[Values]:
                 "kind": Kind(row["kind"]),
                 "basis": Basis(row["basis"]),
                 "is_open": row["kind"] == Kind.UNASSIGNED,
+                "reason": reasons.get(row.get("journal_entry")),
                 "exchange": sum((exchange[each] for each in (row.get("journal_entry") or "", *entries)), ZERO),
                 "settled": [
                     _with_amounts(each, "discount", "remaining") | {"invoice": invoices[each["invoice"]]}

@@ -78,7 +78,7 @@ def test_a_return_opens_its_invoices_again_and_so_does_a_refused_direct_debit(of
     invoice("DD-1", is_direct_debit=True)
     post(office, camt(entry("-119", reference="PAY-1-1"), entry("-119", iban=THEIRS, reference="X9", text="DD-1")))
     file = camt(
-        entry("235", reference="PAY-1-2", code="RRTN", day=NEXT),
+        entry("235", reference="PAY-1-2", code="RRTN", day=NEXT, more="<RtrInf><Rsn><Cd>AC04</Cd></Rsn></RtrInf>"),
         entry("-238", reference="PAY-1-2", day=NEXT),
         entry("119", reference="X9", code="UPDD", day=NEXT),
         opening="762",
@@ -86,6 +86,7 @@ def test_a_return_opens_its_invoices_again_and_so_does_a_refused_direct_debit(of
     )
     case = bring(office, file)
     assert "came back" in flags(case)[0]
+    assert "The account is closed." in signed_in(office.approver).get(reverse("case", args=[case.case.pk])).text
     office.accept(case)
     assert (states(), owed()) == (["booked", "returned"], {"B": "238.00", "DD-1": "119.00"})
     assert standing("1000", "1090", "6800") == ["878.00", None, "3.00"]
