@@ -164,6 +164,9 @@ class Port(Shape):
     label: str
     opens: list[str] = Field(default=[], description="The keys of `cases` that a release through this port opens.")
     when: Feel = "true"
+    fixed: bool = Field(
+        default=False, description="An earlier step settles it, so the acceptance card does not offer it."
+    )
     deliverables: list[str] = []
     criteria: list[str] = []
     declined: str = Field(default="", description="For an outcome that says no: what such a case shows as its status.")

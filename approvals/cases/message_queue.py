@@ -19,6 +19,8 @@ def advance(work: Casework, *, at_rest: bool) -> None:
             messages.conclude(work, message, left=msg("The proposed changes were withdrawn before anyone answered."))
         elif message.status == Status.WAITING and message.from_outside and work.case.finished:
             messages.conclude(work, message, left=msg("The case ended before this was read."))
+        elif work.case.finished and _is_unread_rejection(message):
+            messages.close(work, message)
         elif message.status == Status.WAITING and _is_due(work, message, at_rest):
             message.status = Status.READING
             message.save(update_fields=["status"])
@@ -48,6 +50,12 @@ def start_reading(message: CaseMessage, lease: UUID) -> None:
         )
     message.lease, message.attempts = lease, message.attempts + 1
     message.save(update_fields=["lease", "attempts"])
+
+
+def _is_unread_rejection(message: CaseMessage) -> bool:
+    """With no model, people have acted on it. It asked for a change to the draft, which a finished case cannot make."""
+    is_open = (message.origin, message.status) == (messages.Origin.REJECTION, Status.OPEN)
+    return is_open and message.left_to_do == messages.NO_MODEL
 
 
 def _is_due(work: Casework, message: CaseMessage, at_rest: bool) -> bool:

@@ -25,6 +25,7 @@ def present(work: Reading, card: Card, body: AcceptanceBody, refused: Refused | 
     tables = draft_diff.summary(work)
     proposed = [option.value for option in body.options if option.recommended]
     ports = (refused.posted.getlist("ports") if refused else []) or proposed
+    offered = [each for each in body.options if each.recommended or not work.manifest.ports[each.value].fixed]
     columns = {
         each.key: dictionary.table(each.target.address).columns[each.target.field]
         for each in body.fields
@@ -39,7 +40,7 @@ def present(work: Reading, card: Card, body: AcceptanceBody, refused: Refused | 
         # The document takes the panel, so what was read from it is shown on the card.
         "summary": summary_panel.of(work) if body.document else None,
         "accept": _accept_label(work, body, ports),
-        "options": [(option, _accept_label(work, body, [option.value])) for option in body.options],
+        "options": [(option, _accept_label(work, body, [option.value])) for option in offered],
         "doubtful": [each for each in tables if each.count.doubtful],
         "late_file": bool(acceptance_notes.unread_files(work)),
         "fields": [

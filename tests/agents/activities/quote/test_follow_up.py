@@ -139,3 +139,14 @@ def test_a_changed_inquiry_is_put_to_sales(quote, sales, lead, mailoutbox, is_se
     if not is_sent:
         follow_up.answer(sales)
     assert (topics(follow_up), len(mailoutbox)) == (["quote_outcome"], 1)
+
+
+def test_a_wrong_outcome_is_changed_by_a_rejection_which_does_not_stay_open(sent, sales, client):
+    sent.answer(sales, option="won").answer(sales, values={"boards": "1000"})
+    client.force_login(sales)
+    page = client.get(sent.case.get_absolute_url()).text
+    assert ('name="ports" value="won"' in page, 'name="ports" value="lost"' in page) == (True, False)
+    [item] = {card.item for card in sent.case.cards.filter(topic="quote_outcome")}
+    sent.answer(sales, verdict="reject", comment="It was lost", items=[item])
+    sent.answer(sales, option="lost", reason="Too dear").answer(sales)
+    assert (sent.case.ports, [each.status for each in sent.case.messages.all()]) == (["lost"], ["done"])
