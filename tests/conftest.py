@@ -17,6 +17,7 @@ DATABASE_DEPENDENT = (
     "tests/agents/activities/quote/",
     "tests/agents/activities/supplier_invoice/test_demo.py",
     "tests/agents/activities/supplier_invoice/test_duplicates.py",
+    "tests/agents/activities/supplier_invoice/test_orders_after_invoices.py",
     "tests/agents/activities/supplier_invoice/test_reports.py",
     "tests/agents/activities/supplier_invoice/test_review.py",
     "tests/agents/activities/supplier_invoice/test_sequences.py",

@@ -34,6 +34,7 @@ _OPEN = re.compile(
 _RETURN = re.compile(r".*(return|reversal|retoure|rück(lieferung|sendung)|storno|退).*|102|122|161")
 _VOID = re.compile(r"cancell?ed|void(ed)?|deleted|rejected|draft|storniert|gelöscht|entwurf|已?(取消|作废)|草稿")
 _NO_LINE: Text = msg("It is a total or a heading, and no line.")
+_TIME = re.compile(r"[T ]\d\d?:\d\d.*")
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _QUANTITY = re.compile(r"([-−(])? ?(\d[\d.,' ]*?) ?([-)])? ?([^\W\d]\w*\.?)?")
 
@@ -81,8 +82,11 @@ def _read(sheet: Sheet, body: list[Row], columns: dict[str, int]) -> dict[int, C
     above: Cells = {}
     for row in body:
         cells = {name: price_cells.plain(row.cells[at]) if at < len(row.cells) else "" for name, at in columns.items()}
-        if not cells.get("line") and not cells.get("unit_price") and any(map(_TOTAL.match, row.cells)):
+        if _is_total(row, cells):
             continue
+        if cells.get("description"):
+            cells["description"] = " ".join(row.cells[columns["description"]].split())
+        cells |= {name: _TIME.sub("", cells[name]) for name in ("ordered_on", "received_on") if name in cells}
         if cells["order"] in ("", above.get("order")):
             is_new_receipt = cells.get("number", "") not in ("", above.get("number"))
             carried = [name for name in _CARRIED if not (is_new_receipt and name == "received_on")]
@@ -93,6 +97,14 @@ def _read(sheet: Sheet, body: list[Row], columns: dict[str, int]) -> dict[int, C
         if any(cells.get(name) for name in ("line", "quantity", "unit_price", "item_code")):
             read[row.number] = dict(cells)
     return read
+
+
+def _is_total(row: Row, cells: Cells) -> bool:
+    """A spreadsheet's total may add up line numbers and prices too."""
+    if any(_TOTAL.fullmatch(cells.get(name, "")) for name in ("number", "order")):
+        return True
+    is_bare = not any(cells.get(name) for name in ("line", "unit_price"))
+    return is_bare and any(map(_TOTAL.match, row.cells))
 
 
 def _tidy_figures(rows: list[Cells], price_heading: str, sheet: Sheet) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
@@ -131,6 +132,16 @@ def _letter_patterns() -> dict[str, str]:
     accented = {plain: "".join(each for each in latin if loose_name(each) == plain) for plain in ascii_lowercase}
     patterns = {plain: f"[{plain}{others}]" + "e?" * (plain in "aou") for plain, others in accented.items()}
     return patterns | {"ß": f"(?:ß|{patterns['s']}{{2}})"}
+
+
+def settled_dates(texts: Iterable[str]) -> dict[str, str]:
+    """The dates of one column with the year first, if some show whether day or month leads, and none differs."""
+    found = {text: each for text in set(texts) if (each := _YEAR_LAST.fullmatch(_folded(text))) and each[2] != "."}
+    day_leads, month_leads = (any(int(each[at]) > 12 for each in found.values()) for at in (1, 3))
+    if day_leads == month_leads:
+        return {}
+    month, day = (3, 1) if day_leads else (1, 3)
+    return {text: f"{each[4]}-{each[month]}-{each[day]}" for text, each in found.items()}
 
 
 def _date_parts(text: str) -> tuple[int, int, int] | None:

@@ -106,6 +106,11 @@ class _Drawing:
         self._target, self._plan, self._user, self._table = target, plan, user, target.table
         self._records: dict[str, Values] = {}
         self._seen: dict[str, Line] = {}
+        self._dates = {
+            name: spellings.settled_dates(row.cell(index) for row in plan.layout.body)
+            for index, name in plan.layout.fields.items()
+            if target.columns[name].kind == "date"
+        }
 
     def read(self) -> None:
         layout, cleaned = self._plan.layout, list[tuple[Row, Values]]()
@@ -179,7 +184,9 @@ class _Drawing:
                 self._plan.fault(row, name, msg("It holds a character that is not text. Type it again."))
             else:
                 try:
-                    values[name] = self._target.clean(column, _tidied(column, text))
+                    values[name] = self._target.clean(
+                        column, self._dates.get(name, {}).get(text) or _tidied(column, text)
+                    )
                 except RefusalError as refusal:
                     self._plan.fault(row, name, refusal.message)
         return values if len(self._plan.faults) == faults else None

@@ -6,7 +6,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from ledger.finance.models import Supplier
-from ledger.purchasing.models import OrderLine
+from ledger.purchasing.models import GoodsReceipt, OrderLine
 from ledger.refusals import RefusalError
 from tests.approvals.adminsite.importing import Importing
 from tests.ledger.purchasing import buying
@@ -108,6 +108,14 @@ def test_chinese_exports_are_read_and_a_row_counter_is_no_line(admin_client):
         admin_client, "goods_receipt", "序号,入库单号,采购订单号,订单行号,应收数量,实收数量\n3,RK-1,CG-1,1,50,40\n"
     )
     assert ([*OrderLine.objects.values_list("line", "unit_price")], buying.received()) == ([(1, 6)], [40])
+
+
+@pytest.mark.parametrize("days", [("24/03/2026", "09/04/2026 14:05"), ("3/24/2026 2:05 PM", "4/9/2026")])
+def test_one_date_shows_how_its_column_is_written_and_a_total_is_no_receipt(admin_client, days):
+    buying.order(), buying.order(2)
+    sheet = "Receipt,Date,Order,Line,Qty\nGR-1,{},PO-1,1,5\nGR-2,{},PO-1,1,6\nTotal,,,2,11\n".format(*days)
+    imported(admin_client, "goods_receipt", sheet)
+    assert [str(each.received_on) for each in GoodsReceipt.objects.order_by("pk")] == ["2026-03-24", "2026-04-09"]
 
 
 def test_freight_needs_no_receipt(admin_client):
