@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
 Values: TypeAlias = dict[str, Any]
 Feel: TypeAlias = str
@@ -14,3 +14,8 @@ class Shape(BaseModel):
 
     def stored(self) -> Values:
         return self.model_dump(mode="json")
+
+
+def problems_in(error: ValidationError) -> list[str]:
+    """Each as `path.to.field: what is wrong`."""
+    return [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()]

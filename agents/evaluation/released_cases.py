@@ -99,7 +99,6 @@ def cells(draft: Draft, manifest: Manifest) -> dict[str, dict[str, Values]]:
 
 def _content(document: Document) -> tuple[str, bytes]:
     try:
-        with document.file.open("rb") as file:
-            return document.name, file.read()
+        return document.name, document.read()
     except OSError as error:
         raise RefusalError(f"The file {document.name} of {document.case} cannot be read: {error}") from error

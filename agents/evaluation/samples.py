@@ -8,7 +8,7 @@ from typing import Literal
 import pydantic
 from pydantic_core import to_jsonable_python
 
-from approvals.shapes import Shape, Values
+from approvals.shapes import Shape, Values, problems_in
 
 DESCRIPTION = "case.toml"
 
@@ -49,7 +49,7 @@ def _read(path: Path) -> Description:
         # TOML has dates of its own, and a case's input is JSON.
         return Description.model_validate(to_jsonable_python(tomllib.loads(path.read_text("utf-8-sig"))))
     except pydantic.ValidationError as error:
-        faults = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+        faults = "; ".join(problems_in(error))
         raise SampleError(f"{path}: {faults}") from error
     except UnicodeDecodeError as error:
         raise SampleError(f"{path} is not UTF-8. Save it as UTF-8.") from error

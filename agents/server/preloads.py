@@ -20,8 +20,8 @@ def files(work: Casework, preload: Preload) -> dict[str, bytes]:
     contents, room = {}, MOST_BYTES
     for document in reversed(work.documents) if preload.files else ():
         if document.size <= room:
-            with suppress(OSError), document.file.open("rb") as file:
-                contents[str(document.pk)] = file.read()
+            with suppress(OSError):
+                contents[str(document.pk)] = document.read()
                 room -= document.size
     return contents
 

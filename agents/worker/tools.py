@@ -14,6 +14,7 @@ from agents.worker.client import LeaseOverError
 from agents.worker.context import ToolContext
 from approvals.activities.manifest import ToolSpec
 from approvals.cases.outputs import TOOL_OUTPUT, Fatal, RespondToModel, Success, ToolOutput
+from approvals.shapes import problems_in
 from ledger.messages import Message, msg
 from ledger.refusals import RefusalError
 
@@ -52,7 +53,7 @@ def _by_function(function: Callable[..., object], context: ToolContext, call: Ca
     try:
         given = model.model_validate(call.input)
     except pydantic.ValidationError as error:
-        problems = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()]
+        problems = problems_in(error)
         raise RefusalError(
             msg("The input of “%(tool)s” does not fit: %(problems)s", tool=call.tool, problems=problems), code="invalid"
         ) from error

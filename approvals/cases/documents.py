@@ -69,11 +69,7 @@ def require_own(work: Casework, file_id: str) -> None:
 
 def copies(documents: Iterable[Document]) -> "list[ContentFile[bytes]]":
     """The files as uploads, for another case."""
-    uploads = []
-    for each in documents:
-        with each.file.open("rb") as stored:
-            uploads.append(ContentFile(stored.read(), each.name))
-    return uploads
+    return [ContentFile(each.read(), each.name) for each in documents]
 
 
 def add(work: Casework, files: Uploads, *, made_by_tool: bool = False) -> list[str]:

@@ -1,7 +1,5 @@
 """The pages of a case's PDFs and pictures. Whoever may see the file may see these."""
 
-from typing import cast
-
 from django.db.models import QuerySet
 from pydantic import TypeAdapter
 
@@ -17,7 +15,7 @@ _PAGE = TypeAdapter(Page)
 def of(document: Document) -> list[Page]:
     """Read now if no tool has done so, which for a scan takes seconds. Refuses as `documents.read_pages` does."""
     if not (pages := stored(document.sha256)):
-        pages = documents.read_pages(document.name, _content(document))
+        pages = documents.read_pages(document.name, document.read())
         store(document.sha256, pages)
     return pages
 
@@ -26,7 +24,7 @@ def image(document: Document, number: int) -> bytes:
     """A JPEG. It needs no OCR: a page that has not been read is shown as it lies in the file."""
     found = _rows(document.sha256).filter(number=number).first()
     page = _PAGE.validate_python(found.content) if found else Page(number, 0, 0, ())
-    return documents.page_image(document.name, _content(document), page)
+    return documents.page_image(document.name, document.read(), page)
 
 
 def stored(sha256: str) -> list[Page]:
@@ -48,8 +46,3 @@ def store(sha256: str, pages: list[Page]) -> None:
 
 def _rows(sha256: str) -> QuerySet[StoredPage]:
     return StoredPage.objects.filter(sha256=sha256, reader_version=documents.READER_VERSION)
-
-
-def _content(document: Document) -> bytes:
-    with document.file.open("rb") as file:
-        return cast(bytes, file.read())

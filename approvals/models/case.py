@@ -180,6 +180,10 @@ class Document(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def read(self) -> bytes:
+        with self.file.open("rb") as file:
+            return bytes(file.read())
+
 
 class Subject(models.Model):
     """One thing that a case is about, hashed."""

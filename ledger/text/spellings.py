@@ -112,12 +112,15 @@ def bare(text: str) -> str:
     return re.sub(r"[\W_]", "", name(text))
 
 
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+
+
 def loose_name(text: str) -> str:
     """The same for Müller, Muller and Mueller too. That is a likeness, and proves no identity."""
-    if not (letters := name(text)).isascii():
-        letters = unicodedata.normalize("NFKD", letters).replace("ø", "o").replace("æ", "a")
-        letters = "".join(each for each in letters if not unicodedata.combining(each))
-    return _UMLAUT_E.sub("", letters)
+    return _UMLAUT_E.sub("", without_accents(name(text)).replace("ø", "o").replace("æ", "a"))
 
 
 def loose_pattern(text: str) -> str:

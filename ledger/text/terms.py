@@ -1,8 +1,9 @@
 """How text becomes search terms. Letter case, accents and punctuation do not count."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
+
+from ledger.text.spellings import without_accents
 
 LONGEST = 40
 _MOST_WORDS = 8
@@ -41,9 +42,7 @@ def sought(text: str) -> list[bytes]:
 
 
 def _words(text: str) -> Iterator[list[str]]:
-    if not text.isascii():
-        text = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
-    return filter(None, map(_PART.findall, _WORD.findall(text.casefold())))
+    return filter(None, map(_PART.findall, _WORD.findall(without_accents(text).casefold())))
 
 
 def _term(parts: list[str]) -> bytes:

@@ -5,6 +5,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from agents.protocol.situation import Answer, Situation
+from approvals.shapes import problems_in
 from ledger.messages import msg
 from ledger.refusals import RefusalError
 
@@ -23,5 +24,5 @@ def parse(shape: type[_Shape], values: dict[str, object]) -> _Shape:
     try:
         return shape.model_validate({name: value for name, value in values.items() if value is not None})
     except ValidationError as error:
-        problems = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()]
+        problems = problems_in(error)
         raise RefusalError(msg("The answer does not fit: %(problems)s", problems=problems), code="invalid") from error

@@ -62,7 +62,6 @@ def _download(request: HttpRequest, stage: sandbox.Stage) -> HttpResponse | None
     made = stage.cases()[0].documents.filter(made_by_tool=True) if stage.case_ids else ()
     if (document := {f"file {at}": each for at, each in enumerate(made)}.get(request.POST.get("do", ""))) is None:
         return None
-    with document.file.open("rb") as file:
-        reply = HttpResponse(file.read(), content_type="application/octet-stream")
+    reply = HttpResponse(document.read(), content_type="application/octet-stream")
     reply["Content-Disposition"] = content_disposition_header(as_attachment=True, filename=document.name) or ""
     return reply
