@@ -87,4 +87,4 @@ def owed():
 
 
 def balances():
-    return {each.code: str(each.balance) for each in trial_balances()[0].accounts if each.balance}
+    return {each.code: str(each.balance) for found in trial_balances()[:1] for each in found.accounts if each.balance}
