@@ -158,7 +158,7 @@ class _List:
         self._above = [row for row in sheet.rows if row.number < header.row.number]
         self._body = [row for row in sheet.rows if row.number > header.row.number]
         self._title = cells.plain(" ".join(text for row in self._above for text in row.cells if text))
-        prices = [_cell(row, each.column) for row in self._body for each in header.breaks]
+        prices = [row.cell(each.column) for row in self._body for each in header.breaks]
         self._mark = cells.decimal_mark(map(cells.figure, prices))
         self._headings = [header.row.cells[each.column] for each in header.breaks]
         self._title_currency = cells.currency(self._title, is_prose=True)
@@ -167,6 +167,7 @@ class _List:
         added = ["min_quantity", *["currency"] * bool(has_currency), *["valid_until"] * bool(self._validity)]
         self._added = [name for name in added if name not in header.columns]
         self._lacks_tax_rate = False
+        self._origins: dict[tuple[int, str, str], int] = {}
 
     def arranged(self) -> Sheet:
         names = {name: name for name in self._header.columns if name not in (*_FOLDED_IN, "quantity")}
@@ -180,8 +181,8 @@ class _List:
             if written.cells == self._header.row.cells:
                 rows.append(head._replace(number=row.number))
                 continue
-            values = {name: _cell(row, at) for name, at in self._header.columns.items()}
-            if not (_cell(written, self._header.columns["mpn"]) or values.get("supplier_part")) and self._goes_on(row):
+            values = {name: row.cell(at) for name, at in self._header.columns.items()}
+            if not (written.cell(self._header.columns["mpn"]) or values.get("supplier_part")) and self._goes_on(row):
                 values |= {name: before[name] for name in _CARRIED if name in before and not values[name]}
             before = values
             breaks = [*self._breaks(row, values)]
@@ -202,7 +203,7 @@ class _List:
             self._sheet,
             rows=[*self._above, head, *(row for row in rows if row.cells)],
             struck=self._struck(),
-            arrangement=Arrangement(self._header.row, self._uses(), skipped, warnings),
+            arrangement=Arrangement(self._header.row, self._uses(), skipped, warnings, self._origins),
         )
 
     def _uses(self) -> dict[int, Text]:
@@ -219,7 +220,7 @@ class _List:
 
     def _goes_on(self, row: Row) -> bool:
         quantities = (each.quantity_column for each in self._header.breaks if each.quantity_column is not None)
-        return any(cells.quantity(_cell(row, at)) for at in quantities) and not any(
+        return any(cells.quantity(row.cell(at)) for at in quantities) and not any(
             re.match(r"(sub|grand )?total|sum|合计", text, re.I) for text in row.cells
         )
 
@@ -235,16 +236,20 @@ class _List:
         """For each, its values, its price, and whether the least order has raised its quantity."""
         values, least = self._tidied(given), cells.quantity(given.get("moq", "")) or 1
         for each, heading in zip(self._header.breaks, self._headings, strict=True):
-            if not (figure := cells.figure(text := _cell(row, each.column))):
+            if not (figure := cells.figure(text := row.cell(each.column))):
                 continue
-            stated = "" if each.quantity_column is None else _cell(row, each.quantity_column)
+            stated = "" if each.quantity_column is None else row.cell(each.quantity_column)
             quantity = each.quantity or cells.quantity(stated or "1")
             currency = cells.currency(text) or values.get("currency") or cells.currency(heading)
             own = values | {
                 "min_quantity": str(max(quantity, least)) if quantity else stated,
                 "currency": currency or self._title_currency,
             }
-            yield own, self._price(figure, text, heading, given), bool(quantity and quantity < least)
+            price = self._price(figure, text, heading, given)
+            self._origins.setdefault((row.number, "unit_price", price), each.column)
+            if each.quantity_column is not None:
+                self._origins.setdefault((row.number, "min_quantity", own["min_quantity"]), each.quantity_column)
+            yield own, price, bool(quantity and quantity < least)
 
     def _tidied(self, given: dict[str, str]) -> dict[str, str]:
         values = given | {"mpn": given["mpn"] or given.get("supplier_part", "")}
@@ -282,7 +287,7 @@ class _List:
         return rate or Decimal(0)
 
     def _placed(self, row: Row, values: dict[str, str], price: str) -> Row:
-        own = [_cell(row, at) for at in range(self._width)]
+        own = [row.cell(at) for at in range(self._width)]
         for name, at in self._header.columns.items():
             own[at] = own[at] if name == "quantity" else "" if name in _FOLDED_IN else values.get(name, "")
         for each in self._header.breaks:
@@ -291,7 +296,3 @@ class _List:
                 own[each.quantity_column] = ""
         own[self._header.breaks[0].column] = price
         return Row(row.number, [*own, *(values.get(name, "") for name in self._added), *row.cells[self._width :]])
-
-
-def _cell(row: Row, index: int) -> str:
-    return row.cells[index] if index < len(row.cells) else ""

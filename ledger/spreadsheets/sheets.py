@@ -1,7 +1,7 @@
 """Rows of text cells, as every format is read into them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
@@ -46,12 +46,14 @@ class Arrangement(NamedTuple):
     """How a sheet was rearranged for an import, so that the preview can speak of the file as it was written.
 
     `uses` says what became of the columns that were folded into others, and `skipped` why a row was emptied.
+    `origins` has the column that a value was moved from, by its row's number, its field and its text.
     """
 
     header: Row
     uses: dict[int, Text]
     skipped: dict[int, Text]
     warnings: list[Text]
+    origins: Mapping[tuple[int, str, str], int] = {}
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,11 @@ def has_replied(case: Case, _facts: Mapping[str, Any]) -> bool:
     return case.events.filter(type=Event.Type.DATA).exists()
 
 
+def open_revisions(case: Case, _facts: Mapping[str, Any]) -> list[str]:
+    line = Case.objects.filter(first_number=case.input["quote"].strip())
+    return [*line.exclude(status=Case.Status.FINISHED).values_list("number", flat=True)]
+
+
 def _quote(case: Case) -> Quote:
     number = case.input["quote"].strip()
     if quote := Quote.objects.select_related("inquiry__contact", "company").filter(number=number).first():

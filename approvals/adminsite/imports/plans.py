@@ -75,7 +75,8 @@ class Plan:
         if index is None:
             self.faults.append(Fault(row.number, "", "", remedy))
         else:
-            self.faults.append(Fault(row.number, self.layout.label(index), row.cell(index), remedy))
+            written = self.layout.arrangement.origins.get((row.number, name, row.cell(index)), index)
+            self.faults.append(Fault(row.number, self.layout.label(written), row.cell(index), remedy))
 
 
 def draw(target: Target, layout: Layout, user: User) -> Plan:

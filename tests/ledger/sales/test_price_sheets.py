@@ -101,6 +101,12 @@ def test_what_is_unclear_is_named_by_its_row(admin_client):
     assert [row for row, _why in importing.plan.skipped] == [4]
 
 
+def test_a_fault_names_the_cell_of_its_break(admin_client):
+    sheet = "Source,MPN,Qty 1,Price 1,Qty 2,Price 2,Currency\nA,AMP-1,1,0.62,100,0.48*,EUR\nA,MCU-1,1,5,many,4,EUR\n"
+    faults = Importing(admin_client, "sales.price", sheet).faults
+    assert [each[:3] for each in faults] == [(2, "F (Price 2)", "0.48*"), (3, "E (Qty 2)", "many")]
+
+
 def test_the_present_prices_come_back_unchanged(admin_client):
     imported(admin_client, SHEETS["rows"])
     for language in ("en", "zh-hans"):

@@ -97,6 +97,11 @@ def test_a_won_quote_is_an_order_in_the_feed(quote, sent, sales):
         correct(quote, sales)
 
 
+def test_whoever_records_a_win_is_told_of_an_open_revision(quote, sent, sales):
+    revision = correct(quote, sales)
+    assert revision.case.number in flags(win(sent, sales))
+
+
 def test_silence_brings_a_reminder_and_then_the_expiry(sent, sales, mailoutbox):
     assert topics(sent.wait(timedelta(9))) == ["quote_outcome"]
     [reminder] = [card for card in sent.wait(timedelta(2)).cards if card.kind == "tool_approval"]
