@@ -1,7 +1,7 @@
 """Sentences that are stored once and shown in each reader's language. Pure Python, so workers use them too."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from typing import TypeAlias
@@ -11,6 +11,9 @@ from pydantic import BaseModel, ConfigDict
 __all__ = ["Message", "Text", "day", "moment", "money", "msg", "number"]
 
 _SLOT = re.compile(r"%\((\w+)\)s")
+_HAN = r"[\u3400-\u9fff]"
+_SPACED_SLOT = re.compile(rf"(?P<before>(?<={_HAN}) |)(?P<slot>%\((?P<name>\w+)\)s)(?P<after> (?={_HAN})|)")
+_CHINESE_AT_AN_END = re.compile(rf"^{_HAN}|{_HAN}$")
 # The ids of messages that are only a value. A program reads it as it is stored, and a person in their own formats.
 MONEY = "%(money)s %(currency)s"
 NUMBER = "%(decimal)s"
@@ -71,11 +74,22 @@ def render(
         return spelled
 
     def fill(slot: re.Match[str]) -> str:
-        value = text.params.get(slot[1], slot[0])
-        return ", ".join(render(each, translate, spell) for each in (value if isinstance(value, list) else [value]))
+        value = text.params.get(slot["name"], slot["slot"])
+        if isinstance(value, list):
+            words = series([render(each, translate, spell) for each in value], translate)
+        else:
+            words = render(value, translate, spell)
+        # Chinese sets Latin words and figures apart with spaces, and its own words not.
+        return words if _CHINESE_AT_AN_END.search(words) else slot["before"] + words + slot["after"]
 
     # Not `%`: an outside agent chooses its own ids, and a stray sign in one must not raise.
-    return _SLOT.sub(fill, translate(text.id)) if text.id else ""
+    return _SPACED_SLOT.sub(fill, translate(text.id)) if text.id else ""
+
+
+def series(parts: Sequence[str], translate: Callable[[str], str] = str) -> str:
+    """With the language's mark between the parts. A Chinese sentence needs none after its own."""
+    mark = translate(msg(", ").id)
+    return "".join([*(each if each.endswith(("。", "？")) else each + mark for each in parts[:-1]), *parts[-1:]])
 
 
 def slots(message_id: str) -> list[str]:

@@ -73,10 +73,10 @@ def _staffing(manifest: Manifest) -> Step:
     # A decision may choose among the teams.
     short = max(spec.people, 1 if spec.decision else len(spec.teams)) + preparer - len(accepters)
     if empty:
-        advice = gettext("These teams have nobody yet: %(teams)s.") % {"teams": ", ".join(empty)}
+        advice = gettext("These teams have nobody yet: %(teams)s.") % {"teams": formats.series(empty)}
     else:
         advice = gettext("Too few different people could accept a case. Add someone to: %(teams)s.") % {
-            "teams": ", ".join(spec.teams)
+            "teams": formats.series(spec.teams)
         }
     links = (
         import_link(gettext("Import staff"), "staff"),
@@ -90,7 +90,9 @@ def _staffing(manifest: Manifest) -> Step:
 def _approvals() -> Iterator[Step]:
     """These show only while something is wrong."""
     if waiting := held_up.cases():
-        advice = " ".join(f"{each.case.number}: {formats.said(each.why)}" for each in waiting[:_MOST_CASES_NAMED])
+        advice = " ".join(
+            formats.labelled(each.case.number, formats.said(each.why)) for each in waiting[:_MOST_CASES_NAMED]
+        )
         link = Link(gettext("See which, and why"), reverse("admin:approval_chains"))
         yield Step(gettext("Free the cases that nobody can answer"), done=False, advice=advice, links=(link,))
     roster = Roster()
@@ -112,7 +114,7 @@ def _of_activities() -> Iterator[Step]:
 
 def _connections() -> Iterator[Step]:
     mailboxes = list(Mailbox.objects.filter(active=True))
-    troubles = [f"{each}: {each.trouble}" for each in mailboxes if each.trouble]
+    troubles = [formats.labelled(each, each.trouble) for each in mailboxes if each.trouble]
     yield Step(
         gettext("Connect a mailbox"),
         bool(mailboxes) and not troubles,

@@ -16,6 +16,7 @@ from approvals.adminsite import pages
 from approvals.cases import access
 from approvals.models import ActivityVersion
 from approvals.services import case_moves
+from ledger.text import formats
 
 # Each is tried out for the preview, which takes as long as moving it.
 PAGE_SIZE = 50
@@ -70,6 +71,6 @@ def _move(request: HttpRequest, user: User, version: ActivityVersion) -> None:
         messages.success(request, said % {"count": moved, "number": version.number})
     if left:
         said = gettext("These have changed since the preview, and have not moved: %(cases)s.")
-        messages.warning(request, said % {"cases": ", ".join(left)})
+        messages.warning(request, said % {"cases": formats.series(left)})
     if not digests:
         messages.warning(request, gettext("Tick the cases to move."))

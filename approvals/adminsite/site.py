@@ -21,6 +21,11 @@ _SECTIONS = ["auth", "", "designer", "approvals", "mail", "webhooks", "exchanges
 _PEOPLE = ("auth", "adminsite", "accounts", "sso")
 # Django's own Chinese catalogue lacks these headings of its first page. Marked here, they get into ours.
 _UNTRANSLATED = (gettext_noop("Model name"), gettext_noop("Add link"), gettext_noop("Change or view list link"))
+# It lacks the first of these too, and words the others as no Chinese speaker would.
+_REWORDED = (
+    *(gettext_noop("Error:"), gettext_noop("Add"), gettext_noop("Add %s"), gettext_noop("Add %(name)s")),
+    *(gettext_noop("Select %s to change"), gettext_noop("Select %s to view"), gettext_noop(" By %(filter_title)s ")),
+)
 
 
 class Site(admin.AdminSite):

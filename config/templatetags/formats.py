@@ -1,4 +1,4 @@
-"""Amounts, dates and names as the reader writes them. These filters are built in, so a template need not load them."""
+"""Amounts, dates, names and marks as the reader writes them. These are built in, so a template need not load them."""
 
 from datetime import datetime
 
@@ -14,7 +14,9 @@ register.filter(formats.figure)
 register.filter(formats.moment)
 register.filter(formats.number)
 register.filter(formats.percent)
+register.filter(formats.series)
 register.filter(name_of)
+register.simple_tag(formats.colon)
 
 
 @register.filter

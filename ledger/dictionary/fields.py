@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from django import forms
 from django.core.exceptions import ValidationError
 from django.core.validators import DecimalValidator, MaxLengthValidator
 from django.db import models
@@ -71,17 +72,29 @@ class CountsField(Spelling, models.TextField):  # type: ignore[type-arg]
         return name, "django.db.models.TextField", args, options
 
 
-class CurrencyCodeField(models.CharField):  # type: ignore[type-arg]
+class _CurrencyFormField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        return currency_codes.typed(super().to_python(value) or "")
+
+
+class CurrencyCodeField(Spelling, models.CharField):  # type: ignore[type-arg]
     """The currency of the amounts beside it. On a card, it settles whether a typed `1.522` can be a fraction."""
+
+    def spell(self, value: object) -> str:
+        return currency_codes.typed(str(value))
+
+    def formfield(self, *args: Any, **options: Any) -> Any:
+        # A currency's name may be longer than its code.
+        return super().formfield(*args, **options | {"form_class": _CurrencyFormField, "max_length": None})
 
     def decimals(self, code: str) -> int:
         """How many an amount in this currency may have."""
         raise NotImplementedError
 
 
-class AnyCurrencyField(Spelling, CurrencyCodeField):
+class AnyCurrencyField(CurrencyCodeField):
     def spell(self, value: object) -> str:
-        if not currency_codes.is_known(code := str(value).upper()):
+        if not currency_codes.is_known(code := super().spell(value)):
             raise RefusalError(msg("Give a currency's code, such as EUR."))
         return code
 

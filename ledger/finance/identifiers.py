@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from ledger.text import spellings
+
 _IBAN = re.compile(r"[A-Z]{2}\d{2}[A-Z0-9]+")
 _VAT_WORD = re.compile(r"(?<=\d{9})(MWST|TVA|IVA|MVA)+$")
 
@@ -13,7 +15,7 @@ def compact(text: str) -> str:
 
 def bank_accounts(text: str) -> list[str]:
     """The accounts in a list that commas, semicolons or line breaks separate."""
-    return list(dict.fromkeys(filter(None, map(compact, re.split(r"[,;\n\uff0c\uff1b、]", text)))))
+    return list(dict.fromkeys(filter(None, map(compact, spellings.entries(text)))))
 
 
 def same_vat_id(one: str, other: str) -> bool:

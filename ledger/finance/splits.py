@@ -16,8 +16,8 @@ CODE = r"\w[\w./-]*"
 MOST_CENTRES = 20
 _WHOLE = Decimal(100)
 _EXAMPLE = "ASM 60%; RND 40%"
-_SHARE = re.compile(rf"({CODE})(?:[\s:=]+([0-9]{{1,3}}(?:[.,][0-9]{{1,4}})?)\s*%?)?")
-_SEPARATOR = re.compile(r"[;；\n]|(?<=%),|,(?![0-9])")
+_SHARE = re.compile(rf"({CODE})(?:[\s:：=]+([0-9]{{1,3}}(?:[.,][0-9]{{1,4}})?)\s*[%％]?)?")
+_SEPARATOR = re.compile(r"[;；，、\n]|(?<=[%％]),|,(?![0-9])")
 
 
 @lru_cache(maxsize=1024)

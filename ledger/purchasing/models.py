@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from ledger.finance.models import Account, Invoice, Supplier
 from ledger.finance.models.fields import currency_code, money, split
@@ -109,7 +110,7 @@ class GoodsReceipt(models.Model):
     line = models.PositiveIntegerField(_("Line"))
     number_key = models.CharField(max_length=64, editable=False)
     order_line = models.ForeignKey(OrderLine, models.PROTECT, editable=False, related_name="receipts", db_index=False)
-    received_on = models.DateField(_("Received on"), null=True, blank=True)
+    received_on = models.DateField(pgettext_lazy("goods", "Received on"), null=True, blank=True)
     quantity = models.DecimalField(
         _("Quantity"), max_digits=15, decimal_places=4, help_text=_("Negative for goods that went back.")
     )

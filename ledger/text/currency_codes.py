@@ -1,6 +1,7 @@
 """Which currency codes exist, and how many decimals each has."""
 
 import re
+import unicodedata
 from functools import cache
 
 # ISO 4217 lists only today's currencies. These are the euro's forerunners, and others withdrawn since 2005.
@@ -31,6 +32,12 @@ _MOST_DECIMALS = 3
 def is_known(code: str) -> bool:
     """Whether this is an ISO 4217 code, in capitals."""
     return code in _WITHDRAWN or code in _minor_units()
+
+
+def typed(text: str) -> str:
+    """The code that a person means by `eur`, `RMB` or `人民币`. It need not be a known one."""
+    name = unicodedata.normalize("NFKC", text).strip().upper()
+    return SIGNS.get(name, name)
 
 
 def in_use() -> list[str]:

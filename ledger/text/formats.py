@@ -4,7 +4,7 @@ The locale is apart from the language, so that English words can go with German 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from copy import copy
@@ -160,6 +160,20 @@ def moment(value: datetime | str | None, *, seconds: bool = False) -> str:
 def said(text: Text) -> str:
     """A stored sentence in the reader's language, with its amounts and dates in their formats."""
     return messages.render(text, translation.gettext, _spelled)
+
+
+def series(parts: Iterable[object]) -> str:
+    """`A, B, C`, with the mark of the reader's language."""
+    return messages.series([str(each) for each in parts], translation.gettext)
+
+
+def labelled(label: object, value: object) -> str:
+    return f"{label}{colon()}{value}"
+
+
+def colon() -> str:
+    """What stands between a label and its value."""
+    return translation.pgettext("after a label", ": ")
 
 
 def editable(canonical: str) -> str:

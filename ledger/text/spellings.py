@@ -22,6 +22,7 @@ _GROUPED = re.compile(
 )
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
 _ONE_MARK = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}")
+_BETWEEN_ENTRIES = re.compile(r"[,;，；、\n]")
 _BETWEEN_COUNTS = re.compile(r"[;/、\n&和或及]|, |\b(?:and|or|und|oder)\b", re.I)
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2}) ?日?(?:[T ]00:00(?::00)?)?")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4})")
@@ -48,6 +49,11 @@ def number(value: object, *, places: int) -> Decimal:
     if any(each == "元" or unicodedata.category(each) == "Sc" for each in text):
         raise RefusalError(msg("Give a number without the currency's sign, such as 12.50."))
     raise RefusalError(msg("Give a number, such as 12."))
+
+
+def entries(listed: str) -> list[str]:
+    """The entries of a list that was typed with commas, semicolons or line breaks, on a Western or Chinese keyboard."""
+    return [entry for each in _BETWEEN_ENTRIES.split(listed) if (entry := each.strip())]
 
 
 def counts(value: object) -> list[int]:

@@ -3,6 +3,7 @@ from decimal import Decimal
 from random import Random
 
 import pytest
+from django.template import Context, Template
 from django.utils import timezone, translation
 
 from ledger import messages
@@ -86,3 +87,24 @@ def test_only_chosen_formats_settle_what_can_be_read_in_two_ways():
         assert spellings.number(formats.typed_number("1.250"), places=2) == 1250
         with pytest.raises(RefusalError):
             spellings.number(formats.typed_number("1.250"), places=6)
+
+
+@pytest.mark.parametrize(("language", "expected"), [("en", "Result: A, &lt;B&gt;"), ("zh-hans", "结果：A、&lt;B&gt;")])
+def test_a_page_takes_the_marks_of_its_language(language, expected):
+    page = Template('{% load i18n %}{% translate "Result" %}{% colon %}{{ parts|series }}')
+    with translation.override(language):
+        assert page.render(Context({"parts": ["A", "<B>"]})) == expected
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("华芯科技", "询价来自华芯科技的邮件"),
+        ("Acme", "询价来自 Acme 的邮件"),
+        (["甲", "乙"], "询价来自甲、乙的邮件"),
+        (["好。", "乙"], "询价来自好。乙的邮件"),
+    ],
+)
+def test_a_chinese_sentence_has_spaces_only_round_latin_words(value, expected):
+    with translation.override("zh-hans"):
+        assert formats.said(msg("询价来自 %(who)s 的邮件", who=value)) == expected

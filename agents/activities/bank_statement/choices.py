@@ -26,6 +26,7 @@ from ledger.finance import currencies, identifiers
 from ledger.finance.models import Account, BankStatement, Invoice, Payment, Role
 from ledger.messages import Text, msg
 from ledger.refusals import RefusalError
+from ledger.text import spellings
 
 # The answer that leaves a transaction as it was matched, or as it is booked.
 KEEP = "keep"
@@ -192,7 +193,7 @@ class Choices:
         elif kind == "run":
             found = self._clearing(line, self._matcher.runs(line).get(name, []))
         elif kind in ("payment", "invoice", _NAMED):
-            found = self._named(line, [name] if name else re.split(r"[,;，；、]", typed), is_typed=not name)
+            found = self._named(line, [name] if name else spellings.entries(typed), is_typed=not name)
         if found is None:
             raise RefusalError(msg("This does not fit the amount or currency, or is booked already. Choose again."))
         return found

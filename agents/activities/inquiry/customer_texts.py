@@ -8,6 +8,7 @@ class Wording(NamedTuple):
     subject: str
     request: str
     question: str
+    comma: str
     closings: dict[str, str]
     headers: dict[str, str]
 
@@ -18,6 +19,7 @@ BY_LANGUAGE = {
         subject="Questions about your inquiry {number}",
         request="To prepare the quotation, we need a few details of your bill of materials.",
         question="- Line {line} ({part}): {needed}",
+        comma=", ",
         closings={"formal": "Yours sincerely,", "warm": "Best regards,"},
         headers={
             "inquiry": "Inquiry",
@@ -40,6 +42,7 @@ BY_LANGUAGE = {
         subject="关于询价 {number} 的待确认事项",
         request="为便于准确报价，物料清单中有以下信息需要您确认。",
         question="- 第 {line} 行（{part}）：{needed}",
+        comma="、",
         closings={"formal": "顺颂商祺", "warm": "祝好"},
         headers={
             "inquiry": "询价单号",
@@ -61,4 +64,5 @@ BY_LANGUAGE = {
 
 
 def needed(language: str, fields: list[str]) -> str:
-    return ", ".join(BY_LANGUAGE[language].headers.get(name, name) for name in fields)
+    wording = BY_LANGUAGE[language]
+    return wording.comma.join(wording.headers.get(name, name) for name in fields)

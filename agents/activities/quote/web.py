@@ -16,6 +16,7 @@ from ledger.finance import currencies
 from ledger.messages import Text, msg, number
 from ledger.sales.models import BomLine, Order, Quote, QuoteOutcome, QuotePart, QuotePurchase
 from ledger.sales.models.quotes import full_number
+from ledger.text import formats
 
 _MOST_DRIVERS = 10
 _MOST_GAPS = 15
@@ -80,7 +81,7 @@ def _described(gaps: list[Values], inquiry: str) -> list[Values]:
 def _said(line: BomLine) -> Values:
     texts = (line.manufacturer, line.description, line.value, line.footprint, line.remark)
     others = (str(cell) for header, cell in line.other_columns.items() if headers.topic(header) == "alternate")
-    return {"description": " · ".join(dict.fromkeys(filter(None, texts))), "alternatives": ", ".join(others)}
+    return {"description": " · ".join(dict.fromkeys(filter(None, texts))), "alternatives": formats.series(others)}
 
 
 def _why(row: Values) -> str:

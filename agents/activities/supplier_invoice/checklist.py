@@ -10,6 +10,7 @@ from approvals.activities.extensions import Link
 from approvals.adminsite.checklist import Step, import_link
 from ledger.finance import chart, valuation
 from ledger.finance.models import Company, CostCentre, Role, Supplier
+from ledger.text import formats
 
 
 def steps() -> Iterator[Step]:
@@ -26,7 +27,7 @@ def steps() -> Iterator[Step]:
         gettext("Set up the chart of accounts"),
         not lacking,
         gettext("Posting invoices and payments needs an account for each of these roles: %(roles)s.")
-        % {"roles": ", ".join(lacking)},
+        % {"roles": formats.series(lacking)},
         (
             import_link(gettext("Import accounts"), "finance.account"),
             Link(gettext("Accounts"), reverse("admin:finance_account_changelist")),
@@ -46,7 +47,7 @@ def steps() -> Iterator[Step]:
             gettext("Give these cost centres new owners"),
             done=False,
             advice=gettext("Their owners have no active account, so nobody could approve their costs: %(centres)s.")
-            % {"centres": ", ".join(each.code for each in orphans)},
+            % {"centres": formats.series(each.code for each in orphans)},
             links=(Link(gettext("Cost centres"), reverse("admin:finance_costcentre_changelist")),),
         )
     yield Step(

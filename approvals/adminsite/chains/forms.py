@@ -18,7 +18,7 @@ Choices = list[tuple[str, Any]]
 
 
 def describe(spec: AcceptanceSpec, step: ChainStep) -> str:
-    teams = ", ".join(spec.teams)
+    teams = formats.series(spec.teams)
     match step.who:
         case "rule" if spec.decision:
             text = gettext("Team %(teams)s, as many as the decision table “%(table)s” asks for")

@@ -6,6 +6,7 @@ from django.utils.translation import gettext
 
 from approvals.activities.manifest import Manifest
 from approvals.cases.roster import Roster
+from ledger.text import formats
 
 _MOST_NAMED = 10
 
@@ -38,4 +39,4 @@ def of_limits(manifest: Manifest, roster: Roster) -> Iterator[str]:
 
 
 def _few(names: list[str]) -> str:
-    return ", ".join([*names[:_MOST_NAMED], *["…"] * (len(names) > _MOST_NAMED)])
+    return formats.series([*names[:_MOST_NAMED], *["…"] * (len(names) > _MOST_NAMED)])

@@ -21,7 +21,7 @@ _SYNONYMS = {
     "name": ["", "名称", "full name", "legal name", "company name"],
     "company": ["customer", "customer name", "company name", "client", "客户", "客户名称"],
     "domain": ["email domain"],
-    "kind": ["type", "类型"],
+    "kind": ["type", "类型", "类别"],
     "email": ["mail", "email address", "邮箱", "电子邮箱", "电子邮件"],
     "phone": ["telephone", "tel", "phone number", "电话"],
     "username": ["login", "账号"],
@@ -31,13 +31,14 @@ _SYNONYMS = {
     "vat_id": [
         *("VAT", "VAT no.", "VAT number", "VAT reg. no.", "VAT registration no.", "VAT registration number"),
         *("VAT identification number", "USt-IdNr.", "USt-ID", "UID", "N° TVA", "Partita IVA", "BTW-nummer"),
+        "增值税号",
     ],
     "tax_number": ["tax no.", "tax ID", "TIN", "EIN", "Steuernummer", "税号", "纳税人识别号"],
     "legal_id": ["company no.", "company number", "company registration number", "registration no.", "SIREN"],
     "bank_accounts": ["IBAN", "IBANs", "IBAN no.", "IBAN number", "bank account", "bank account no.", "银行账号"],
     "default_account": ["expense account", "GL account"],
     "address": ["postal address", "Anschrift", "Adresse"],
-    "country": ["country code", "Land"],
+    "country": ["country code", "Land", "国家"],
     "payee": ["beneficiary", "account holder"],
 }
 # Further words for a table, besides its own name and its app's.

@@ -15,11 +15,10 @@ from django.utils.text import capfirst
 from ledger import releases
 from ledger.db import stored
 from ledger.dictionary import Column, Edit, Table, Values
-from ledger.dictionary.fields import CurrencyCodeField
 from ledger.messages import Text, msg
 from ledger.refusals import RefusalError
 from ledger.rows import Row
-from ledger.text import currency_codes, spellings
+from ledger.text import spellings
 
 
 class Welcome(NamedTuple):
@@ -60,8 +59,6 @@ class Target(ABC):
 
     def clean(self, column: Column, text: str) -> Any:
         """A cell's canonical value, or a refusal that gives the remedy."""
-        if isinstance(column.field, CurrencyCodeField):
-            text = currency_codes.SIGNS.get(text.upper(), text)
         return column.clean(_choices(column).get(text.casefold(), text) if column.choices else text)
 
     def objections(self, user: User, values: Values, current: Values | None) -> Iterator[tuple[str, Text]]:

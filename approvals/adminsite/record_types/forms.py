@@ -7,9 +7,11 @@ from typing import Any
 from django import forms
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from ledger.field_definitions import LONGEST_TEXT, TYPE_LABELS, FieldDefinition
 from ledger.records import checks
+from ledger.text import currency_codes
 
 TYPES = {name: _(label.id) for name, label in TYPE_LABELS.items()}
 _BETWEEN = " = "
@@ -26,7 +28,9 @@ def name_from(label: str) -> str:
 
 class _Named(forms.Form):
     label = _words(_("Label"), required=True)
-    name = _words(_("Name"), _("For formulas and REST. Left empty, it is made from the label."))
+    name = _words(
+        pgettext_lazy("in formulas", "Name"), _("For formulas and REST. Left empty, it is made from the label.")
+    )
     help = _words(_("Hint"))
 
     def __init__(self, *args: Any, is_stored: bool, **options: Any) -> None:
@@ -77,6 +81,9 @@ class FieldForm(_Named):
         super().__init__(*args, **options)
         self.fields["target"].choices = [("", "—"), *targets]  # type: ignore[attr-defined]
         self.children: list[FieldForm] = []
+
+    def clean_currency(self) -> str:
+        return currency_codes.SIGNS.get(typed := str(self.cleaned_data["currency"]), typed)
 
     @property
     def number(self) -> str:

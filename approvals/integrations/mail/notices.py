@@ -142,7 +142,7 @@ def _letter(user: User, notices: list[Notice], alerts: list[Alert]) -> EmailMess
         "List-Unsubscribe": f"<{profile}>",
     }
     body = render_to_string("mail/notice.txt", context)
-    return EmailMessage(f"Countersign: {subject % counts}", body, to=[user.email], headers=headers)
+    return EmailMessage(formats.labelled("Countersign", subject % counts), body, to=[user.email], headers=headers)
 
 
 def _listed(card: Card, *, overdue: bool) -> dict[str, object]:

@@ -19,7 +19,7 @@ from ledger import documents, spreadsheets
 from ledger.provenance import Source
 from ledger.refusals import RefusalError
 from ledger.spreadsheets import Row, Sheet
-from ledger.text import charsets
+from ledger.text import charsets, formats
 
 # Only what the content itself proves to be is ever served inline. Nothing here can carry a page's script.
 _INLINE = {b"%PDF-": "application/pdf", b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg"}
@@ -141,6 +141,6 @@ def _mail(document: Document) -> dict[str, Any]:
     headers = [
         (_("From"), mail.sender),
         (_("Subject"), mail.subject),
-        (_("Attachments"), ", ".join(each.name for each in mail.attachments)),
+        (_("Attachments"), formats.series(each.name for each in mail.attachments)),
     ]
     return {"kind": "text", "headers": [each for each in headers if each[1]], "text": mail.text}

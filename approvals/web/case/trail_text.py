@@ -144,7 +144,7 @@ def _given(work: Casework, given: Mapping[str, Any]) -> list[tuple[str, str]]:
     spec = work.manifest.input
     if spec.record and (table := dictionary.find(spec.record)):
         rows = [
-            (_(definition.title), "; ".join(map(": ".join, _cells(work, child, row, given))))
+            (_(definition.title), "; ".join(map(formats.colon().join, _cells(work, child, row, given))))
             for name, (definition, child) in table.children.items()
             for row in given.get(name) or ()
         ]
@@ -271,7 +271,7 @@ def _edited(entry: e.Edited) -> Line:
         (len(entry.added), ngettext("added %(count)s row", "added %(count)s rows", len(entry.added))),
         (len(entry.withdrawn), ngettext("withdrew %(count)s row", "withdrew %(count)s rows", len(entry.withdrawn))),
     ]
-    did = ", ".join(text % {"count": count} for count, text in counts if count) or _("confirmed the values")
+    did = formats.series(text % {"count": count} for count, text in counts if count) or _("confirmed the values")
     details = []
     for cell in entry.cells[:_MOST_DETAILS]:
         column = table.columns.get(cell.field)

@@ -111,7 +111,7 @@ def _tell(request: HttpRequest, approved: list[UUID]) -> None:
         said = ngettext(
             "%(count)s case is approved: %(numbers)s.", "%(count)s cases are approved: %(numbers)s.", len(done)
         )
-        messages.success(request, said % {"count": len(done), "numbers": ", ".join(done)})
+        messages.success(request, said % {"count": len(done), "numbers": formats.series(done)})
     if waiting := [number for number, released in cases if not released]:
         said = gettext("Approved by you, and waiting for the next person: %(numbers)s.")
-        messages.success(request, said % {"numbers": ", ".join(waiting)})
+        messages.success(request, said % {"numbers": formats.series(waiting)})

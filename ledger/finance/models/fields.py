@@ -23,7 +23,7 @@ def optional_money(label: Any, **options: Any) -> "models.DecimalField[Decimal |
 
 def validate_currency(code: str) -> None:
     if not currencies.is_known(code):
-        raise ValidationError(_("Enter an ISO 4217 code in capitals, such as EUR."))
+        raise ValidationError(_("Give a currency's ISO 4217 code, such as EUR."))
 
 
 class CurrencyField(CurrencyCodeField):

@@ -3,6 +3,7 @@ from decimal import Decimal
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from ledger.finance.models.accounts import Account, Role
 from ledger.finance.models.cost_centres import CostCentre
@@ -18,7 +19,7 @@ class Period(models.Model):
     name = models.CharField(_("Name"), max_length=64, unique=True)
     first_day = models.DateField(_("First day"))
     last_day = models.DateField(_("Last day"))
-    is_closed = models.BooleanField(_("Closed"), default=False)
+    is_closed = models.BooleanField(pgettext_lazy("period", "Closed"), default=False)
 
     class Meta:
         verbose_name = _("Period")

@@ -13,6 +13,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AlterField(
+            model_name='inquiry',
+            name='due_date',
+            field=models.DateField(blank=True, null=True, verbose_name='Quote wanted by'),
+        ),
         migrations.AddField(
             model_name='customerterms',
             name='currency',

@@ -26,7 +26,7 @@ class Inquiry(models.Model):
     reply_to = models.EmailField(_("Reply to"), blank=True, help_text=_("The address that the request came from."))
     subject = models.TextField(_("Subject"), blank=True)
     received_on = models.DateField(_("Received on"), default=timezone.localdate, db_index=True)
-    due_date = models.DateField(_("Due date"), null=True, blank=True)
+    due_date = models.DateField(_("Quote wanted by"), null=True, blank=True)
     delivery_date = models.DateField(
         _("Delivery date"), null=True, blank=True, help_text=_("When the customer wants the boards.")
     )

@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from ledger.crm.models import Company
 from ledger.dictionary.fields import AnyCurrencyField
@@ -16,7 +17,9 @@ class QuoteOutcome(models.Model):
         LOST = "lost", _("Lost")
         EXPIRED = "expired", _("Lost, as it expired")
 
-    quote = models.OneToOneField(Quote, models.PROTECT, related_name="outcome", verbose_name=_("Quote"))
+    quote = models.OneToOneField(
+        Quote, models.PROTECT, related_name="outcome", verbose_name=pgettext_lazy("document", "Quote")
+    )
     revision = fields.count(_("Revision"))
     result = models.CharField(_("Outcome"), max_length=10, choices=Result)
     reason = models.TextField(_("Reason"), blank=True)
@@ -30,7 +33,9 @@ class QuoteOutcome(models.Model):
 
 
 class Order(models.Model):
-    quote = models.OneToOneField(Quote, models.PROTECT, related_name="order", verbose_name=_("Quote"))
+    quote = models.OneToOneField(
+        Quote, models.PROTECT, related_name="order", verbose_name=pgettext_lazy("document", "Quote")
+    )
     revision = fields.count(_("Revision"))
     inquiry = models.ForeignKey(Inquiry, models.PROTECT, related_name="orders", verbose_name=_("Inquiry"))
     company = models.ForeignKey(Company, models.PROTECT, related_name="orders", verbose_name=_("Company"))

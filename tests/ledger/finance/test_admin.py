@@ -2,7 +2,19 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.urls import reverse
 
-from ledger.finance.models import Account, Invoice, InvoiceLine, JournalEntry, JournalLine, Period, Supplier, VatGroup
+from ledger import dictionary
+from ledger.finance import identifiers, kinds, splits
+from ledger.finance.models import (
+    Account,
+    ExchangeRate,
+    Invoice,
+    InvoiceLine,
+    JournalEntry,
+    JournalLine,
+    Period,
+    Supplier,
+    VatGroup,
+)
 from tests.ledger.finance.books import controller, march, post
 
 
@@ -38,3 +50,17 @@ def test_the_actions_close_and_reopen_for_those_who_may(client):
     assert (closed_after("close"), closed_after("reopen")) == (True, False)
     user.user_permissions.remove(Permission.objects.get(codename="close_period"))
     assert not closed_after("close")
+
+
+@pytest.mark.parametrize(("typed", "code"), [("RMB", "CNY"), ("人民币", "CNY"), ("新加坡元", "SGD"), ("ｕｓｄ", "USD")])
+def test_a_currency_is_typed_by_any_name_that_an_import_takes(admin_client, typed, code):
+    form = admin_client.get(url(ExchangeRate, "add")).context["adminform"].form
+    assert form.fields["currency"].clean(typed) == code
+    assert dictionary.table_of(ExchangeRate).columns["currency"].clean(typed) == code
+
+
+@pytest.mark.parametrize("mark", "，；、")
+def test_a_list_is_typed_on_a_chinese_keyboard(mark):
+    assert identifiers.bank_accounts(f"1102 0201{mark}3220") == ["11020201", "3220"]
+    assert kinds.split(f"2695{mark} 2696") == ["2695", "2696"]
+    assert list(splits.parse(f"100{mark}200")) == ["100", "200"]

@@ -9,7 +9,9 @@ from ledger.refusals import RefusalError
 ACCOUNTS = {role: role for role in ("expense", "input_vat", "rounding", "prepayment", "payables", "difference")}
 
 
-@pytest.mark.parametrize("text", ["A 62.5%; B 37.5%", " A: 62,5 % ,B 37,5;", "A=62.5\nB=37.50"])
+@pytest.mark.parametrize(
+    "text", ["A 62.5%; B 37.5%", " A: 62,5 % ,B 37,5;", "A=62.5\nB=37.50", "A：62.5％，B 37.5％", "A 62.5、B 37.5"]
+)
 def test_a_split_may_be_spelt_in_several_ways(text):
     assert splits.parse(text) == {"A": Decimal("62.5"), "B": Decimal("37.5")}
 

@@ -77,7 +77,7 @@ def test_a_change_keeps_the_other_cells_and_is_in_the_history():
         ({"purpose": ""}, "needs these too: Purpose"),
         ({"total": "-1"}, "Give 0.00 or more"),
         ({"total": "1.5", "currency": "jpy"}, "at most 0 decimals"),
-        ({"currency": "EURO"}, "currency's code"),
+        ({"currency": "EUROS"}, "currency's code"),
         ({"needed_by": "2019-12-31"}, "or later"),
         ({"urgency": "soon"}, "Choose one of"),
         ({"account": IBAN[:-1] + "1"}, "no valid IBAN"),

@@ -28,7 +28,7 @@ _LABELS = {
     "email": msg("Email"),
     "build_quantity": msg("Build quantity"),
     "other_quantities": msg("Other build quantities"),
-    "due_date": msg("Due date"),
+    "due_date": msg("Quote wanted by"),
     "delivery_date": msg("Delivery date"),
 }
 

@@ -12,6 +12,7 @@ from agents.activities.supplier_invoice.paper.layout import Span, fold
 from agents.activities.supplier_invoice.paper.shapes import AMOUNTS, DATES, Hints, Place
 from ledger.documents.page import Box, Page, Word
 from ledger.finance import identifiers
+from ledger.text import spellings
 
 _NUMBERS = (*AMOUNTS, "taxable", "rate", "vat_rate", "quantity", "unit_price", "discount_percent", "discount_amount")
 _LISTS = ("bank_accounts", "preceding_numbers")
@@ -21,7 +22,7 @@ _LONGEST = 500
 def locate(pages: Sequence[Page] | Document, field: str, value: str) -> Place | None:
     """Where the value stands, in any spelling. Pass a `Document` of the pages to look up many values."""
     document = pages if isinstance(pages, Document) else Document(pages)
-    parts = [part for part in re.split("[,;\n]", value) if part.strip()] if field in _LISTS else [value]
+    parts = spellings.entries(value) if field in _LISTS else [value]
     found = [list(spans(document, field, part)) for part in parts]
     if not (found and all(found)):
         return None

@@ -18,7 +18,7 @@ from approvals.models import Card, Case
 from approvals.shapes import Values
 from ledger import drafts
 from ledger.drafts import overlay
-from ledger.finance import code_lists, posting, unit_codes
+from ledger.finance import code_lists, identifiers, posting, unit_codes
 from ledger.finance.models import Account, CostCentre, Supplier, TaxCode
 from ledger.text import formats
 
@@ -103,7 +103,7 @@ def _payment(invoice: Values, on_file: Supplier | None) -> dict[str, Any]:
     known = _accounts(on_file.bank_accounts) if on_file else []
     means = [formats.said(each) for each in code_lists.payment_means(invoice["payment_means"])]
     return {
-        "means": ", ".join(means) or (_("Direct debit") if invoice["is_direct_debit"] else ""),
+        "means": formats.series(means) or (_("Direct debit") if invoice["is_direct_debit"] else ""),
         "accounts": [(each, bool(on_file) and each not in known) for each in _accounts(invoice["bank_accounts"])],
         "accounts_on_file": known,
     }
@@ -111,7 +111,7 @@ def _payment(invoice: Values, on_file: Supplier | None) -> dict[str, Any]:
 
 def _accounts(listed: str) -> list[str]:
     """Each in one spelling, with an IBAN in groups of four."""
-    plain = filter(None, (re.sub(r"[\W_]", "", each).upper() for each in re.split(r"[,;\n]", listed)))
+    plain = identifiers.bank_accounts(listed)
     return [" ".join(re.findall(".{1,4}", each)) if re.match(r"[A-Z]{2}\d\d", each) else each for each in plain]
 
 

@@ -87,7 +87,9 @@ def test_the_requests_good_values_outlast_a_bad_one_and_a_question(inquiry, sale
         "due_date": None,
         "delivery_date": str(day),
     }
-    assert "not in the mail: Company, Other build quantities, Due date." in Screen.of(sales, case).text("conversation")
+    assert "not in the mail: Company, Other build quantities, Quote wanted by." in Screen.of(sales, case).text(
+        "conversation"
+    )
 
 
 @pytest.mark.parametrize("step", [{"build_quantity": "5000"}, Failure(401)])
