@@ -31,9 +31,9 @@ _SYNONYMS = {
     "vat_id": [
         *("VAT", "VAT no.", "VAT number", "VAT reg. no.", "VAT registration no.", "VAT registration number"),
         *("VAT identification number", "USt-IdNr.", "USt-ID", "UID", "N° TVA", "Partita IVA", "BTW-nummer"),
-        "增值税号",
+        *("增值税号", "统一社会信用代码"),
     ],
-    "tax_number": ["tax no.", "tax ID", "TIN", "EIN", "Steuernummer", "税号", "纳税人识别号"],
+    "tax_number": ["tax no.", "tax ID", "TIN", "EIN", "Steuernummer", "税号"],
     "legal_id": ["company no.", "company number", "company registration number", "registration no.", "SIREN"],
     "bank_accounts": ["IBAN", "IBANs", "IBAN no.", "IBAN number", "bank account", "bank account no.", "银行账号"],
     "default_account": ["expense account", "GL account"],

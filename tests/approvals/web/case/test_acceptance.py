@@ -44,12 +44,12 @@ def test_a_remembered_layout_is_shown_without_its_digest(sales):
 
 def test_values_and_the_port_are_edited_as_it_is_accepted(parts, sales):
     driver = submitted(sales)
-    screen = Screen.of(sales, driver).fill("Due date", "soon").fill("Decline").press("Accept and release")
-    assert "Give a date" in screen.error("Due date")
+    screen = Screen.of(sales, driver).fill("Quote wanted by", "soon").fill("Decline").press("Accept and release")
+    assert "Give a date" in screen.error("Quote wanted by")
     assert (screen.field("Decline").checked, Inquiry.objects.count()) == (True, 0)
     assert "stays in the trail only" in screen.text("cards")
 
-    screen = screen.fill("Due date", "2027-01-15").press("Accept and release")
+    screen = screen.fill("Quote wanted by", "2027-01-15").press("Accept and release")
 
     assert (str(Inquiry.objects.get().due_date), driver.case.ports) == ("2027-01-15", ["decline"])
     assert screen.text("standing").startswith("Released")
@@ -80,12 +80,12 @@ def test_a_rejection_takes_a_comment_and_redoes_the_ticked_steps(parts, sales):
 
 def test_a_rejection_keeps_what_was_typed_and_stands_on_the_next_card(parts, sales):
     driver = submitted(sales)
-    screen = Screen.of(sales, driver).fill("Due date", "2027-01-15").fill("Collect the parts")
+    screen = Screen.of(sales, driver).fill("Quote wanted by", "2027-01-15").fill("Collect the parts")
 
     screen.fill("What is wrong?", "Line 2 is <b>old</b>.").press("Send it back")
 
     screen = Screen.of(sales, driver.run())
-    assert screen.field("Due date").value == "2027-01-15"
+    assert screen.field("Quote wanted by").value == "2027-01-15"
     assert f"Rejected by {sales.username} Line 2 is <b>old</b>." in screen.text("cards")
 
 
@@ -105,10 +105,10 @@ def test_several_approvers_see_who_has_accepted_and_cannot_edit(db, sales):
     driver = submitted(sales)
     preparer = Screen.of(sales, driver)
     assert preparer.buttons() == ["Save the changes"]
-    preparer.fill("Due date", "2027-01-15").press("Save the changes")
+    preparer.fill("Quote wanted by", "2027-01-15").press("Save the changes")
 
     screen = Screen.of(first, driver)
-    assert "Due date 15 Jan 2027" in screen.text("cards")
+    assert "Quote wanted by 15 Jan 2027" in screen.text("cards")
     assert screen.root.xpath("//input[@name='field.due'] | //*[@id='add-row']") == []
     screen = screen.press("Accept")
 
