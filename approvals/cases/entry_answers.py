@@ -12,21 +12,22 @@ from ledger.messages import Text, msg
 from ledger.refusals import RefusalError
 
 
+def columns(body: EntryBody) -> dict[str, dictionary.Column]:
+    """The column that each field of the card writes."""
+    tables = ((dictionary.table(section.address), section.fields) for section in body.sections)
+    return {key: table.columns[name] for table, own in tables for key, name in own.items()}
+
+
 def write(work: Casework, body: EntryBody, given: Values, files: documents.Uploads = ()) -> Values:
     """Write every section as the person's, and give the values as they were stored.
 
     On a card that shows a tool's rows, a value that the person left as it was keeps its author and its source.
     """
-    columns = {
-        key: dictionary.table(section.address).columns[name]
-        for section in body.sections
-        for key, name in section.fields.items()
-    }
     if holding := [field.key for field in body.fields if field.one_file]:
         uploads = documents.identified(files)
         given = documents.with_cells(given, holding, uploads)
         documents.add(work, uploads)
-    cleaned = fields.clean(body.fields, given, columns)
+    cleaned = fields.clean(body.fields, given, columns(body))
     offered = {field.key: field.value for field in body.fields}
     _require_on_file(work, body, cleaned)
     _require_reasons(work, body, cleaned)

@@ -18,6 +18,7 @@ from pydantic import ValidationError
 
 from approvals.cards import fields
 from approvals.cards.bodies import AcceptanceBody, AskBody, DecideBody, EntryBody, ExecutionBody, ToolApprovalBody
+from approvals.cases import entry_answers
 from approvals.models import Card, Case
 from approvals.services import assignments, card_answers, draft_edits
 from approvals.shapes import Values
@@ -72,7 +73,7 @@ def picked_value(request: HttpRequest, card_id: UUID) -> JsonResponse:
     if not (isinstance(body, EntryBody) and (field := next((each for each in body.fields if each.key == key), None))):
         raise BadRequest
     try:
-        value = fields.printed(field, request.GET.get("text", ""), cards.columns(body).get(field.key))
+        value = fields.printed(field, request.GET.get("text", ""), entry_answers.columns(body).get(field.key))
         return JsonResponse({"value": formats.editable(value) if field.type in ("decimal", "money") else value})
     except RefusalError as refusal:
         return JsonResponse({"problem": said(refusal.message)})

@@ -13,7 +13,7 @@ from approvals.cards.bodies import (
     Option,
     ToolApprovalBody,
 )
-from approvals.cases import access, criteria, item_status, next_steps, plan
+from approvals.cases import access, criteria, entry_answers, item_status, next_steps, plan
 from approvals.models import Card
 from approvals.web.case import acceptance, column_pickers, controls, entry_layout, people, proposed_changes, summaries
 from approvals.web.case.responses import Reading, Refused
@@ -56,7 +56,9 @@ def _of_kind(work: Reading, card: Card, refused: Refused | None) -> dict[str, An
         case EntryBody() if body.proposals:
             return proposed_changes.present(body, controls.draw(body.fields, prefix, refused))
         case EntryBody():
-            drawn = controls.with_references(work, controls.draw(body.fields, prefix, refused), columns(body))
+            drawn = controls.with_references(
+                work, controls.draw(body.fields, prefix, refused), entry_answers.columns(body)
+            )
             in_lines = {key for section in body.sections if section.optional for key in section.fields}
             drawn = [replace(each, in_line=each.key in in_lines) for each in drawn]
             if body.document:
@@ -104,8 +106,3 @@ def _work_order(work: Reading, card: Card) -> dict[str, Any]:
     missing = criteria.missing_deliverables(work, names)
     wanted = [(Message(id=work.manifest.deliverables[name].label), name not in missing) for name in names]
     return context | {"wanted": wanted, "documentation": plan.item(work, card.item).documentation}
-
-
-def columns(body: EntryBody) -> dict[str, dictionary.Column]:
-    tables = ((dictionary.table(section.address), section.fields) for section in body.sections)
-    return {key: table.columns[name] for table, fields in tables for key, name in fields.items()}
