@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import unicodedata
 from datetime import date
 from decimal import Decimal
 
@@ -16,7 +17,8 @@ _DAY = re.compile(r"([12]\d{3})-?(\d\d)-?(\d\d)(?:[TZ+ -].*|\d{4}|\d{6})?", re.A
 def texts(term: object) -> list[str]:
     """factur-x gives nothing, one string, or a list where the element repeats."""
     found = term if isinstance(term, list) else [term]
-    return list(dict.fromkeys(" ".join(each.split()) for each in found if isinstance(each, str) and each.strip()))
+    stated = (unicodedata.normalize("NFC", each) for each in found if isinstance(each, str) and each.strip())
+    return list(dict.fromkeys(" ".join(each.split()) for each in stated))
 
 
 def text(term: object) -> str:

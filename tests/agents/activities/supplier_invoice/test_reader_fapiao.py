@@ -54,6 +54,10 @@ def test_the_remark_names_the_order_or_the_invoice_that_is_credited(remark, orde
     assert (invoice.order_reference, invoice.preceding_numbers, invoice.remark) == (orders, originals, remark)
 
 
+def test_an_accent_that_is_stored_apart_joins_its_letter():
+    assert reader.read("fapiao.xml", fapiao(remark="Bu\u0308ro")).remark == "B\xfcro"
+
+
 def test_a_fapiao_without_a_number_is_refused():
     with pytest.raises(reader.UnreadableInvoiceError, match="number is missing"):
         reader.read("fapiao.xml", fapiao(number=""))
