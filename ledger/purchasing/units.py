@@ -8,7 +8,8 @@ from ledger.text import spellings
 # For each kind of measure, the spellings of its units by their size.
 _KINDS = {
     "count": {
-        "1": "c62 h87 ea nar pce xpp each pc pcs piece pieces unit units st stk stck stück stuck stuks pz 个 件 只 片",
+        "1": "c62 h87 ea nar pce xpp each pc pcs piece pieces unit units st stk stck stück stuck stuks pz"
+        " 个 件 只 片 台 块 颗 粒 支 根 条 张 枚 部 把 本",
         "12": "dzn doz dozen dutzend",
         "100": "cen hundred",
         "1000": "mil k thousand tsd 千",

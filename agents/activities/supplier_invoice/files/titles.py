@@ -77,6 +77,12 @@ def _has_both_titles(text: str) -> bool:
     return bool(_INVOICE.search(other[0]) or (_INVOICE_TITLE.search(text) and _AMOUNT.search(text)))
 
 
+def is_ordinary_fapiao(text: str) -> bool:
+    """As against a special one (专用发票). The first of the two names is the title."""
+    found = re.search("(普通|专用)发票", "".join(text.split()))
+    return found is not None and found[1] == "普通"
+
+
 def type_code(text: str) -> str | None:
     """The kind of document that the page's title gives. Later lines may name others, such as deposits."""
     titled = [

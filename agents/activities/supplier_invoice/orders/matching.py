@@ -28,6 +28,7 @@ _MOST_RECEIPTS = 3
 _MOST_NAMED = 5
 # From so many times the order's price on, a price is more likely a pack's than a dear piece's.
 _SMALLEST_PACK = 10
+_DEARER = Decimal("1.5")
 # A posted invoice is past its exceptions, so this only says how near an amount must be to count as the same.
 _HINDSIGHT = Tolerances(price_percent=Decimal(2))
 # What a line does to an order line: a kind of exception, the invoice's figure, and the order's.
@@ -229,8 +230,9 @@ class _Matcher:
         if not line.quantity:
             return None
         factor = units.factor(line.unit, ordered.unit)
-        # Many systems call everything a piece. At the order's price, it is the order's unit.
-        if factor is None and self._is_about(abs(line.amount), line.quantity * ordered.price):
+        # Many systems call everything a piece. At the order's price, or somewhat dearer, it is the order's unit.
+        amount, due = abs(line.amount), line.quantity * ordered.price
+        if factor is None and (self._is_about(amount, due) or due < amount < due * _DEARER):
             factor = Decimal(1)
         return None if factor is None else _as_quantity(line.quantity * factor)
 

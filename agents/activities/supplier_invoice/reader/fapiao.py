@@ -12,6 +12,7 @@ from ledger.messages import msg
 
 LINE = "{*}IssuItemInformation"
 Terms = dict[str, Any]
+_TITLES = {"01": "增值税专用发票", "02": "普通发票"}
 # The format has no element for an order, and often none for the invoice that a red one follows. Sellers use the remark.
 _NUMBER = r"(?=[a-z_./-]{0,20}\d)[a-z0-9](?:[a-z0-9_./-]*[a-z0-9])?"
 _ORDERS = re.compile(
@@ -71,10 +72,17 @@ def terms(root: etree._Element) -> Terms:
         "is_credit_note": sign < 0,
         "is_test": False,
         "is_minimum": False,
-        "title": values.text(root.findtext(".//{*}GeneralOrSpecialVAT/{*}LabelName")),
+        "title": _title(root),
         "remark": remark,
         "offers": [],
     }
+
+
+def _title(root: etree._Element) -> str:
+    code, name = (
+        values.text(root.findtext(f".//{{*}}GeneralOrSpecialVAT/{{*}}Label{each}")) for each in ("Code", "Name")
+    )
+    return name or _TITLES.get(code, "")
 
 
 def _text(element: etree._Element, name: str) -> str:

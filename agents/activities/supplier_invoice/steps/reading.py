@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 from agents.activities.supplier_invoice import paper, reader
 from agents.activities.supplier_invoice.files import titles
 from agents.activities.supplier_invoice.files.bundles import File
-from agents.activities.supplier_invoice.steps import books, files, page, page_checks, stacks
+from agents.activities.supplier_invoice.steps import books, files, page, page_checks, stacks, taxes
 from agents.activities.supplier_invoice.steps.page_suppliers import our_company
 from agents.protocol.actions import Ask, Finish, Tool, Turn, Write, turn
 from agents.protocol.situation import Item, Result, Situation
@@ -136,6 +136,7 @@ def _on_paper(situation: Situation, file: File | None) -> Success:
     if file is None:
         return Success(text=msg("The invoice was entered by hand."), details={"file": ""})
     details: Values = {"file": file.id, "titled_as": titles.type_code(file.text)}
+    details |= _fapiao_kind(file.text)
     if books.INVOICE not in situation.draft and (stack := stacks.proposal(situation, file)):
         details["stack"] = stack
     text = msg("%(file)s carries no invoice data, so it is read from the page.", file=file.name)
@@ -175,13 +176,17 @@ def _found(file: File, invoice: reader.Invoice) -> Success:
     details = invoice.model_dump(mode="json", include=_DETAILS)
     return Success(
         text=_summary(invoice),
-        details=details | {"file": file.id, "stated": stated},
+        details=details | {"file": file.id, "stated": stated} | _fapiao_kind(invoice.title),
         rows={
             books.INVOICE: [row(head)],
             books.INVOICE_LINE: [row(line.model_dump(mode="json"), "line_no") for line in invoice.lines],
             books.VAT_GROUP: [row(group.model_dump(mode="json"), "group_no") for group in invoice.vat_groups],
         },
     )
+
+
+def _fapiao_kind(text: str) -> Values:
+    return {taxes.ORDINARY_FAPIAO: True} if titles.is_ordinary_fapiao(text) else {}
 
 
 def _summary(invoice: reader.Invoice) -> Message:

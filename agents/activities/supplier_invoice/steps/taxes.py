@@ -22,7 +22,9 @@ from ledger.messages import Message, msg
 from ledger.refusals import RefusalError
 
 TOPIC = "invoice_tax"
+ORDINARY_FAPIAO = "is_ordinary_fapiao"
 _DECISION = "Tax"
+_NOT_DEDUCTIBLE = "NODEDUCT"
 
 
 class Taxes(NamedTuple):
@@ -54,6 +56,9 @@ def assign(context: ToolContext, invoice: Values, company: Values) -> Taxes:
                 raise RefusalError(msg("The draft's tax code is empty, or no longer active. Choose another there."))
         elif (code := answered.get(key)) in active:
             group["is_answered"] = True
+        elif facts["is_charged"] and facts["our_country"] == "CN" and _is_ordinary_fapiao(context.situation):
+            # It gives no input credit, however the same item was booked from a special one.
+            code = _NOT_DEDUCTIBLE
         elif len(before := learnt[index]) == 1 and None not in before:
             [(code, group["as_on"])] = before.items()
         else:
@@ -118,6 +123,13 @@ def remarks(situation: Situation) -> Iterator[Message]:
         )
     if amount := vat.get("cost"):
         yield msg("The VAT of %(amount)s is foreign or not deductible, so it becomes part of the cost.", amount=amount)
+        if _is_ordinary_fapiao(situation):
+            yield msg("It is an ordinary fapiao, and not a special one.")
+
+
+def _is_ordinary_fapiao(situation: Situation) -> bool:
+    reading = situation.result("read_invoice")
+    return bool(reading and reading.details.get(ORDINARY_FAPIAO))
 
 
 def _learnt(

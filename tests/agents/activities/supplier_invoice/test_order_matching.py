@@ -73,6 +73,8 @@ def test_a_line_goes_by_its_reference_then_its_item_number_then_its_words(stated
         (line(3, 6, unit="H87"), {"unit": "Stück", "price": "200", "price_per": 100}, 3, []),
         (line(3, 6, unit="C62"), {"unit": "kg"}, 3, []),
         (line(2, 100, unit="XBX"), {"unit": "pcs"}, 50, ["unit"]),
+        (line(5, 10, unit="台"), {"unit": "个", "price": "3"}, 5, []),
+        (line(5, 12, unit="C62"), {"unit": "套"}, 5, ["price"]),
         (line(1, 200), {}, 100, ["packs"]),
         (line(3, 60), {}, 30, ["packs"]),
         (line(3, 61), {}, 3, ["price"]),

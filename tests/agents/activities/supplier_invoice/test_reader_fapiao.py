@@ -6,14 +6,15 @@ import pytest
 from agents.activities.supplier_invoice import reader
 
 
-def fapiao(minus="", number="26312000000012345678", remark=""):
+def fapiao(minus="", number="26312000000012345678", remark="", kind="01"):
     items = [("*电子元件*电容", "500.00", "0.13", "65.00"), ("*图书*手册", "40.00", "免税", "***")]
     lines = "".join(
         f"<IssuItemInformation><ItemName>{name}</ItemName><Amount>{minus}{net}</Amount><TaxRate>{rate}</TaxRate>"
         f"<ComTaxAm>{minus}{tax}</ComTaxAm></IssuItemInformation>"
         for name, net, rate, tax in items
     )
-    return f"""<EInvoice><EInvoiceData>
+    return f"""<EInvoice><Header><GeneralOrSpecialVAT><LabelCode>{kind}</LabelCode></GeneralOrSpecialVAT></Header>
+        <EInvoiceData>
         <SellerInformation><SellerIdNum>91110000600037341L</SellerIdNum><SellerName>远山科技有限公司</SellerName>
         <SellerBankAccNum>5719 0000 0010 001</SellerBankAccNum></SellerInformation>
         <BuyerInformation><BuyerName>示例贸易有限公司</BuyerName></BuyerInformation>
