@@ -160,7 +160,7 @@ def test_a_rule_is_made_of_names_and_picks(admin_client, published):
 
 def test_what_cannot_be_read_is_named_kept_and_moves_with_its_rule(admin_client, published):
     form = Form(admin_client, "Approvers").choose(2, 2, "between", "9", "1").choose(3, 2, "<", "many")
-    form.choose(4, 1, "is", "pln", "euro", "Zloty", "money").choose(1, 2, ">").press("up:3").press("publish")
+    form.choose(4, 1, "is", "pln", "euro", "Polish Zloty", "money").choose(1, 2, ">").press("up:3").press("publish")
     assert form.page.context["problems"][:3] == [
         "Rule 1, Amount: Give a value.",
         "Rule 2, Amount: Give a number, such as 12.",
