@@ -79,7 +79,8 @@ class MailboxAdmin(ConnectionAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Mailbox]:
         waiting = Count("mails", filter=Q(mails__status=Mail.Status.WAITING))
-        return super().get_queryset(request).annotate(waiting=waiting).order_by("name")
+        mailboxes: QuerySet[Mailbox] = super().get_queryset(request).annotate(waiting=waiting).order_by("name")
+        return mailboxes
 
     def get_fieldsets(self, request: HttpRequest, obj: Mailbox | None = None) -> Any:
         secret = ["secret"] if obj is None or self.has_change_permission(request, obj) else []

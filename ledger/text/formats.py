@@ -111,7 +111,7 @@ def money(amount: Number | None, currency: str | None) -> str:
 
 def currency_name(code: str) -> str:
     """In the reader's language, or nothing."""
-    return _parsed(nearest(translation.get_language() or "en") or LOCALES[0]).currencies.get(code, "")
+    return str(_parsed(nearest(translation.get_language() or "en") or LOCALES[0]).currencies.get(code, ""))
 
 
 def figure(text: str) -> str:

@@ -26,7 +26,7 @@ class Habits:
     def _past(self) -> dict[object, list[str | None]]:
         chosen = current_bookings().filter(basis=Basis.PERSON).exclude(kind=Kind.UNASSIGNED).order_by("-pk")
         rows = chosen.values_list("amount", "party_account", "party", "text", "account__code")[:_LOOK_BACK]
-        found = defaultdict(list)
+        found: dict[object, list[str | None]] = defaultdict(list)
         for amount, party_account, party, text, account in rows:
             for key, _least in _likenesses(amount, party_account, party, text):
                 found[key].append(account)

@@ -60,7 +60,7 @@ def paid(numbers: Collection[str], day: date) -> set[Listing]:
         is_informative=False,
         net__gt=0,
     ).alias(code=Upper("item_code"), title=Upper("name"))
-    found = {
+    found: set[InvoiceLine] = {
         line
         for some in _in_capitals(numbers)
         for line in lines.filter(Q(code__in=some) | Q(title__in=some)).select_related("invoice__supplier")

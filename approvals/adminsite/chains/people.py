@@ -55,7 +55,8 @@ class AbsenceAdmin(_OfPeople):
 
 @admin.register(Holiday)
 class HolidayAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    fields = list_display = ["name", "first_day", "last_day"]
+    list_display = ["name", "first_day", "last_day"]
+    fields = ["name", "first_day", "last_day"]
     ordering = ["-first_day"]
 
     def save_model(self, request: HttpRequest, obj: Holiday, form: Any, change: bool) -> None:

@@ -112,8 +112,8 @@ def describe(work: Casework, entry: e.Entry, cards: Mapping[str, Card]) -> Line:
         case e.Judged():
             judged = work.manifest.judgements.get(entry.criterion)
             words = {"criterion": _(judged.label) if judged else entry.criterion, "verdict": shown(entry.verdict)}
-            judged = _("Judged “%(criterion)s”: %(verdict)s.") % words
-            return Line("list-check", f"{judged} {said(entry.rationale)}")
+            sentence = _("Judged “%(criterion)s”: %(verdict)s.") % words
+            return Line("list-check", f"{sentence} {said(entry.rationale)}")
         case e.Edited():
             return _edited(entry)
         case e.Rebased():

@@ -101,7 +101,7 @@ class Payables:
         return self._items
 
     def item(self, row: Mapping[str, Any]) -> OpenItem:
-        derived = {
+        derived: dict[str, Any] = {
             "open": None if row["unconverted"] else row["open"],
             "days_overdue": self._days_overdue(row),
             "age": self._age(row),
