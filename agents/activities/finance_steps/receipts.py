@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import ClassVar, Literal, TypeAlias
 
 from agents.activities.supplier_invoice import paper
+from agents.activities.supplier_invoice.files import titles
 from agents.activities.supplier_invoice.steps import books, page_suppliers
 from agents.steps.base import Run, Scope, setting
 from agents.steps.extract import Extract
@@ -75,6 +76,9 @@ class ReadReceipts(Extract):
         company = page_suppliers.our_company({"company_name": ours.get("name"), "company_record": ours})
         reading = paper.read(pages, company=company)
         found = {name: _part(reading, part, pages) for name, part in self.take.items()}
+        if ours.get("country") == "CN" and any(titles.is_ordinary_fapiao(page.text) for page in pages):
+            why = msg("An ordinary fapiao gives no input credit, so its VAT stays a part of the cost.")
+            found |= {name: Found("0", doubt=why) for name, part in self.take.items() if part == "vat"}
         return {name: each for name, each in found.items() if each} | super().find(run, pages)
 
 

@@ -1,10 +1,15 @@
 """Only a special fapiao gives an input credit."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from agents import testing
+from agents.activities.finance_steps.receipts import ReadReceipts
 from agents.activities.supplier_invoice.files import titles
+from agents.steps.extract import Extract
 from ledger.finance.models import JournalLine
+from tests.agents.activities.supplier_invoice.paper.pages import pages
 from tests.agents.activities.supplier_invoice.papers import rationale
 from tests.agents.activities.supplier_invoice.payables import Office
 from tests.agents.activities.supplier_invoice.test_reader_fapiao import fapiao
@@ -36,3 +41,18 @@ def test_the_same_item_is_deducted_from_a_special_fapiao_and_never_from_an_ordin
 )
 def test_a_page_says_which_kind_it_is_in_its_title(page, is_ordinary):
     assert titles.is_ordinary_fapiao(page) == is_ordinary
+
+
+@pytest.mark.parametrize(("kind", "vat"), [("普通发票", 0), ("增值税专用发票", 6)])
+def test_a_claims_receipt_has_vat_to_reclaim_only_if_it_is_a_special_fapiao(monkeypatch, kind, vat):
+    monkeypatch.setattr(Extract, "find", lambda *_: {})
+    run = SimpleNamespace(context=SimpleNamespace(read=lambda _address: iter([{"name": "示例", "country": "CN"}])))
+    page = f"""
+    电子发票（{kind}）        发票号码：26312000000012345678
+    项目名称             金 额   税率/征收率    税 额
+    *住宿服务*住宿费    100.00       6%         6.00
+    合      计         ¥100.00                 ¥6.00
+    价税合计（大写）   壹佰零陆圆整   （小写）¥106.00
+    """
+    found = ReadReceipts.model_construct(take={"vat": "vat", "total": "total"}).find(run, pages(page))
+    assert (float(found["vat"].value), float(found["total"].value)) == (vat, 106)
