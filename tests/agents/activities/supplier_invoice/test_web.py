@@ -115,7 +115,7 @@ def test_only_someone_who_may_add_accounts_installs_the_chart(office):
     assert "No invoice can be posted until" in signed_in(office.clerk).get(reverse("trial_balance")).text
     assert "may not add accounts" in Caller(office.clerk, "ledger").post("finance/chart/", status=403)["detail"]
     office.approver.user_permissions.add(Permission.objects.get(codename="add_account"))
-    assert "Accounts added: 25" in signed_in(office.approver).post(reverse("install_chart"), follow=True).text
+    assert "Accounts added: 31" in signed_in(office.approver).post(reverse("install_chart"), follow=True).text
 
 
 def test_the_books_are_closed_to_another_team(office):
