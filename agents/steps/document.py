@@ -46,7 +46,9 @@ class Document(Step):
         msg("The output's values"), msg("A formula for each of its bound fields."), "feel", keys="text", default={}
     )
     locale: str = writing.locale_setting()
-    day: str = setting(msg("Date"), msg("A formula for the date in the file's properties."), "feel", default="today()")
+    day: str = setting(
+        msg("Date"), msg("A formula for the date in the file's properties."), "feel", default="case.opened_on"
+    )
 
     def _bound(self) -> dict[str, str]:
         slots = {f"v{at}": each for at, each in enumerate(expressions.in_template(self.text))}

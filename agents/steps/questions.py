@@ -94,12 +94,16 @@ class Ask(_Card):
                 type=each.type,
                 hint=each.hint and Message(id=each.hint),
                 required=each.required,
-                options=_options(each, further),
-                value=None if each.type == "file" else values.get(each.key),
+                options=(options := _options(each, further)),
+                value=None if each.type == "file" else values.get(each.key, _only(each, options)),
             )
             for each, further in zip(self.questions, run.shown[2], strict=True)
         ]
         return Outcome(msg("A question is to be answered."), then=actions.Ask(fields=fields, **self.wording(run)))
+
+
+def _only(question: Question, options: list[Option]) -> str | None:
+    return options[0].value if question.required and len(options) == 1 else None
 
 
 class Course(Shape):

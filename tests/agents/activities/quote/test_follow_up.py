@@ -84,6 +84,13 @@ def test_the_quote_says_who_sends_it_and_is_due_before_its_answer(inquire, sales
     assert topics(follow_up.run()) == ["quote_outcome"]
 
 
+def test_the_only_quoted_quantity_is_filled_in(inquire, sales, lead):
+    usual_prices()
+    follow_up = next_case(next_case(inquire(other_quantities=None)).answer(lead)).answer(sales)
+    follow_up.answer(sales, option="won").answer(sales).answer(sales)
+    assert Order.objects.get().boards == 45
+
+
 def test_a_won_quote_is_an_order_in_the_feed(quote, sent, sales):
     assert not any(option.recommended for option in sent.card.content.options)
     sent.answer(sales, option="won")
