@@ -90,9 +90,7 @@ class Line:
 
     @cached_property
     def ids(self) -> list[str]:
-        """What may be the id of a payment or a run."""
-        found = re.findall(r"\b[A-Z]+-\d+(?:-\d+)?", " ".join([self.stated.text.upper(), *self.stated.references]))
-        return list(dict.fromkeys([*self.stated.references, *found]))
+        return ids_in(self.stated.text, self.stated.references)
 
     @property
     def amounts(self) -> list[Decimal]:
@@ -118,6 +116,12 @@ class Line:
 
     def is_about(self, base_amount: Decimal) -> bool:
         return abs(self.worth - abs(base_amount)) <= abs(base_amount) * _DRIFT
+
+
+def ids_in(text: str, references: Sequence[str]) -> list[str]:
+    """What may be the id of a payment or a run."""
+    found = re.findall(r"\b[A-Z]+-\d+(?:-\d+)?", " ".join([text.upper(), *references]))
+    return list(dict.fromkeys([*references, *found]))
 
 
 def posting(line: Line, account: str, basis: str) -> Booking:

@@ -67,7 +67,8 @@ class Journal:
             entry=line.entry,
             line_no=line.line_no,
             version=line.earlier.version + 1 if line.earlier else 1,
-            **stated.model_dump(include={"amount", "party", "party_account", "text", "charges"}),
+            **stated.model_dump(include={"amount", "party", "party_account", "charges"}),
+            text=_text(line, booking),
             instructed=stated.instructed,
             instructed_currency=stated.instructed_currency,
             references="\n".join(stated.references),
@@ -125,3 +126,12 @@ class Journal:
     def _worth(self, amount: Decimal, rate: Values) -> Decimal:
         is_base = rate["rate_source"] == "base"
         return amount if is_base else currencies.rounded(amount * rate["exchange_rate"], self.rows.base_currency)
+
+
+def _text(line: Line, booking: Booking) -> str:
+    """No payment's status holds the reason for which a settlement is undone, so that is the text's second line."""
+    stated = line.stated
+    if stated.reason and booking.shares:
+        # A blank first line would be stripped.
+        return f"{stated.text or ', '.join(stated.references) or '—'}\n{stated.reason}"
+    return stated.text

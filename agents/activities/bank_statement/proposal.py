@@ -148,6 +148,7 @@ class Proposal:
 
     def _line_of(self, row: BankBooking) -> Line:
         told = {name: getattr(row, name) for name in Transaction.model_fields if hasattr(row, name)}
+        told["text"], _, told["reason"] = row.text.partition("\n")
         stated, entry = Transaction(**told | {"references": row.references.splitlines()}), row.entry
         rate = {name: getattr(row.journal_entry, name) for name in ("exchange_rate", "rate_source", "rate_date")}
         where = (entry.bank_account, entry.statement.account.code, entry.currency)

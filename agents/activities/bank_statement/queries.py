@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, cast
 
+from agents.activities.bank_statement import differences, ended
 from agents.activities.bank_statement.bookings import Kind
 from agents.activities.bank_statement.formats.statements import STATEMENTS
 from agents.activities.bank_statement.journal import BOOKING, STATEMENT
@@ -51,6 +52,13 @@ def _facts(case: Case, results: Mapping[str, Any]) -> Values:
     overpaid = {
         each["entry"] for each in tables[ALLOCATION] if Decimal(each["remaining"]) < 0 < Decimal(each["amount"])
     }
+    due = {each["entry"] for each in tables[ALLOCATION] if Decimal(each["amount"]) < 0 < Decimal(each["remaining"])}
+    returned, cancelled = [each["subject"] for each in bookings if each["kind"] == Kind.RETURN], []
+    for row, payment in ended.payments(bookings):
+        if Decimal(row["amount"]) < 0:
+            cancelled.append(f"{payment.reference} {payment.payee}")
+        elif due.intersection(row["settlements"].split()):
+            returned.append(f"{payment.reference} {payment.payee}")
     return {
         "rows": {short_name(address): each for address, each in tables.items()},
         "count": len(statements) + len(bookings),
@@ -58,12 +66,29 @@ def _facts(case: Case, results: Mapping[str, Any]) -> Values:
         "gaps": [_stored(each) for each in found.gaps],
         "faulty": [f"{each.statement.account} {each.statement.name}" for each in faults],
         "unassigned": sum(each["kind"] == Kind.UNASSIGNED for each in bookings),
-        "returned": [each["subject"] for each in bookings if each["kind"] == Kind.RETURN],
+        "returned": returned,
+        "cancelled": cancelled,
         "overpaid": [each["subject"] for each in bookings if overpaid.intersection(each["settlements"].split())],
         "account": last.get("bank_account"),
         "name": last.get("name"),
         "figure": str(currencies.shown(last["closing"], last["currency"])) if last else None,
         "problem": None,
+        **_balances(tables),
+    }
+
+
+def _balances(tables: Mapping[str, list[Values]]) -> Values:
+    """What the statements post beside their entries."""
+    statements, found = tables[STATEMENT], differences.of(tables)
+    brought = [int(each["number"]) for each in statements if Decimal(each["brought_forward"])]
+    explaining = [(each, found[each["reference"]]) for each in statements if found[each["reference"]].explained]
+    left = {(each["bank_account"], each["currency"]): own.left for each, own in explaining}
+    return {
+        "opens": 1 in brought,
+        "goes_back": any(number > 1 for number in brought),
+        "has_difference": any(each.unexplained for each in found.values()),
+        "explained": [str(currencies.shown(abs(own.explained), each["currency"])) for each, own in explaining],
+        "left": [str(currencies.shown(abs(amount), currency)) for (_, currency), amount in left.items() if amount],
     }
 
 

@@ -1,5 +1,6 @@
 """The next card of a case: which transactions it asks about, and the questions that answer for many at once."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -37,6 +38,7 @@ class Questions:
 
         waiting = sorted(filter(is_open, lines), key=lambda each: not _needs_clearing(each))
         fields = {line: self._about(line) for line in waiting[:_ON_A_CARD]}
+        _tell_apart(fields)
         together = [*self._for_many(fields)]
         return [*together, *(each for own in fields.values() for each in own), *self._further(waiting[_ON_A_CARD:])]
 
@@ -76,6 +78,17 @@ class Questions:
     def _key(self, name: str) -> str:
         """Each card has its own."""
         return f"{name}.{len(self.answers)}"
+
+
+def _tell_apart(fields: dict[Line, list[CardField]]) -> None:
+    """Equal entries are numbered, since a card shows fields with the same heading as one group."""
+    by_heading = defaultdict(list)
+    for line, (choice, _) in fields.items():
+        by_heading[str(choice.group)].append(line)
+    for equal in (each for each in by_heading.values() if len(each) > 1):
+        for at, line in enumerate(equal, 1):
+            group = msg("%(entry)s (%(number)s of %(count)s)", entry=fields[line][0].group, number=at, count=len(equal))
+            fields[line] = [each.model_copy(update={"group": group}) for each in fields[line]]
 
 
 def _needs_clearing(line: Line) -> bool:

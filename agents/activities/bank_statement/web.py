@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from agents.activities.bank_statement import queries
+from agents.activities.bank_statement import differences, ended, queries
 from agents.activities.bank_statement.bookings import Basis, Kind, Line
 from agents.activities.bank_statement.journal import BOOKING, ENTRY, STATEMENT
 from agents.activities.bank_statement.proposal import Proposal
@@ -17,10 +17,11 @@ from approvals.shapes import Values
 from ledger import drafts
 from ledger.finance import checks
 from ledger.finance.currencies import ZERO
-from ledger.finance.models import BankEntry, BankStatement, Invoice, PaymentStatus
+from ledger.finance.models import BankEntry, BankStatement, Invoice, Payment, PaymentStatus
 from ledger.finance.payments import returns
 from ledger.finance.payments.postings import ALLOCATION, LINE, STATUS
 from ledger.finance.reports import sums
+from ledger.messages import Text, msg
 from ledger.refusals import RefusalError
 
 _TABLES = (STATEMENT, ENTRY, BOOKING, ALLOCATION, LINE, STATUS)
@@ -74,17 +75,22 @@ def _booked(tables: dict[str, list[Values]]) -> list[Values]:
         for each in tables[STATUS]
         if each.get("reason")
     }
+    late = {(row["entry"], row["line_no"]): payment for row, payment in ended.payments(tables[BOOKING])}
     shown = []
     for row in tables[BOOKING]:
         entries = (row.get("settlements") or "").split()
         settled = (allocations[each] for each in entries if each in allocations)
+        text, _, reason = (row.get("text") or "").partition("\n")
+        payment = late.get((row["entry"], row["line_no"]))
+        note = _after_its_end(payment, Decimal(row["amount"]), reason) if payment else reason
         shown.append(
             _with_amounts(row, "amount", "fee")
             | {
                 "kind": Kind(row["kind"]),
                 "basis": Basis(row["basis"]),
                 "is_open": row["kind"] == Kind.UNASSIGNED,
-                "reason": reasons.get(row.get("journal_entry")),
+                "text": text,
+                "reason": reasons.get(row.get("journal_entry")) or note,
                 "exchange": sum((exchange[each] for each in (row.get("journal_entry") or "", *entries)), ZERO),
                 "settled": [
                     _with_amounts(each, "discount", "remaining") | {"invoice": invoices[each["invoice"]]}
@@ -95,13 +101,24 @@ def _booked(tables: dict[str, list[Values]]) -> list[Values]:
     return shown
 
 
+def _after_its_end(payment: Payment, amount: Decimal, reason: str) -> Text:
+    if amount < 0:
+        return msg("Transfer %(payment)s was cancelled here, but the bank carried it out.", payment=payment.reference)
+    why = returns.why(PaymentStatus(state=Payment.State.RETURNED, reason=reason))
+    return msg("Transfer %(payment)s came back. %(why)s", payment=payment.reference, why=why)
+
+
 def _statements(tables: dict[str, list[Values]], lines: list[Values]) -> list[Values]:
     entries, own = {each["reference"]: each for each in tables[ENTRY]}, defaultdict(list)
     for line in sorted(lines, key=lambda each: (int(each["entry"].rpartition("/")[2]), each["line_no"])):
         if entry := entries.get(line["entry"]):
             own[entry["statement"]].append(line | {"day": entry["day"]})
-    amounts = ("opening", "closing", "balance", "brought_forward", "difference")
-    return [_with_amounts(each, *amounts) | {"lines": own[each["reference"]]} for each in tables[STATEMENT]]
+    amounts = ("opening", "closing", "balance", "brought_forward", "number")
+    found = differences.of(tables)
+    return [
+        _with_amounts(each, *amounts) | {"lines": own[each["reference"]], "difference": found[each["reference"]]}
+        for each in tables[STATEMENT]
+    ]
 
 
 def _with_amounts(row: Values, *names: str) -> dict[str, Any]:

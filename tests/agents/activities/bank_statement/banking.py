@@ -1,8 +1,11 @@
 """Bringing statements in, and reading the books afterwards."""
 
+from django.urls import reverse
+
 from agents.testing import CaseDriver
 from ledger.finance.models import Payment
 from tests.agents.activities.bank_statement.files import entry
+from tests.agents.activities.supplier_invoice.payables import signed_in
 from tests.ledger.finance import paying
 from tests.ledger.finance.paying import balances, invoice
 
@@ -17,6 +20,10 @@ def post(office, *files):
     case = bring(office, *files)
     assert case.card.kind == "acceptance", case.card.content
     return office.accept(case)
+
+
+def summary(office, case):
+    return signed_in(office.approver).get(reverse("case", args=[case.case.pk]), {"panel": "summary"}).text
 
 
 def asked(case):

@@ -36,6 +36,15 @@ def test_sixty_unknown_entries_take_one_card_and_three_answers_which_are_remembe
     assert [each.value for each in asked(case)] == expected
 
 
+def test_equal_entries_have_a_heading_and_an_answer_each(office):
+    parking = entry("-20", party="Parking")
+    case = bring(office, camt(parking, parking, entry("-900", party="Landlord")))
+    headings = [str(each.group).partition(": ")[2] for each in case.card.content.fields]
+    assert headings == ["Parking (1 of 2)"] * 2 + ["Parking (2 of 2)"] * 2 + ["Landlord"] * 2
+    office.accept(choose(office, case, "account:6100", "account:6200", "account:6000"))
+    assert standing("6000", "6100", "6200") == ["900.00", "20.00", "20.00"]
+
+
 def test_a_party_that_was_booked_to_several_accounts_is_told_apart_by_its_words(office):
     def tax(amount, text, day=DAY):
         return entry(amount, party="Tax office", text=text, day=day)

@@ -27,6 +27,7 @@ from tests.agents.activities.bank_statement.banking import (
     post,
     standing,
     states,
+    summary,
     two_payments,
 )
 from tests.agents.activities.bank_statement.files import DAY, camt, details, entry, mt940
@@ -97,6 +98,23 @@ def test_a_cancelled_payment_that_the_bank_books_settles_its_invoice(office):
     paying.release(paying.cancelling())
     post(office, BATCHES["single"])
     assert (states(), owed(), standing("1090")) == (["cancelled", "booked"], {}, [None])
+
+
+def test_a_cancelled_transfer_is_named_when_the_bank_carries_it_out_and_when_it_comes_back(office):
+    two_payments()
+    paying.release(paying.cancelling())
+    case = bring(office, BATCHES["single"])
+    assert "cancelled here, but the bank carried them out. They settle their invoices. PAY-1-1" in flags(case)[-1]
+    assert "PAY-1-2" not in flags(case)[-1]
+    assert "PAY-1-1 was cancelled here" in summary(office, office.accept(case))
+
+    back = entry("119", reference="PAY-1-1", code="RRTN", day=NEXT, more="<RtrInf><Rsn><Cd>AC04</Cd></Rsn></RtrInf>")
+    case = bring(office, camt(back, opening="643", day=NEXT))
+    [flag] = flags(case)
+    assert ("came back" in flag, "PAY-1-1" in flag) == (True, True)
+    assert "PAY-1-1 came back. The account is closed." in summary(office, case)
+    assert "PAY-1-1 came back. The account is closed." in summary(office, office.accept(case))
+    assert (owed(), standing("1000", "1090")) == ({"A": "119.00"}, ["762.00", None])
 
 
 def test_payments_by_hand_with_charges_and_exchange_differences(office):
@@ -222,6 +240,40 @@ def test_a_longer_download_brings_the_days_before_and_between(office):
     assert standing("1000", "1095", "3900") == ["985.00", "7.00", "-1000.00"]
     post(office, camt(fee("-1", day="2026-03-11"), first, second, third, opening="1001", day=THIRD))
     assert standing("1000", "1095", "3900", "6800") == ["985.00", None, "-1001.00", "16.00"]
+
+
+def test_the_statement_that_closes_a_gap_says_so_and_only_the_first_brings_the_opening_balance(office):
+    early, rent, late = fee("-3", day="2026-03-11"), fee("-900", day=NEXT), fee(day=THIRD)
+    case = bring(office, camt(late, opening="93", day=THIRD))
+    assert flags(case) == ["This brings the account's opening balance into the books."]
+    assert "Brought forward" in summary(office, office.accept(case))
+
+    case = bring(office, camt(early, fee("-4"))).answer(office.clerk, option="go_on", reason="Lost")
+    goes_back, difference = flags(case)
+    assert ("goes back before" in goes_back, "does not follow" in difference) == (True, True)
+    page = summary(office, office.accept(case))
+    assert ("Unexplained difference" in page, "Change to the opening balance" in page) == (True, True)
+
+    case = bring(office, camt(fee("-4"), rent, late, opening="997", day=THIRD))
+    [flag] = flags(case)
+    assert flag.endswith("explains a difference that waited on bank entries to clear. 900.00 EUR")
+    for page in (summary(office, case), summary(office, office.accept(case))):
+        assert "Earlier difference that this explains</dt><dd>-€900.00" in page
+        assert not any(each in page for each in ("Unexplained difference", "still waits", "Brought forward"))
+    assert standing("1000", "1095", "3900") == ["88.00", None, "-1000.00"]
+
+
+def test_a_gap_that_is_partly_filled_says_what_waits_and_an_opposite_gap_explains_nothing(office):
+    post(office, camt(fee()))
+    case = bring(office, camt(fee(day=THIRD), opening="985", day=THIRD))
+    office.accept(case.answer(office.clerk, option="go_on", reason="Lost"))
+    case = bring(office, camt(fee("-7", day=NEXT), opening="995", day=NEXT))
+    explained, left = flags(case)
+    assert (explained.endswith(" 7.00 EUR"), left.endswith("another statement. 3.00 EUR")) == (True, True)
+    office.accept(case)
+    case = bring(office, camt(fee(day="2026-03-20"), opening="983", day="2026-03-20"))
+    [flag] = flags(case.answer(office.clerk, option="go_on", reason="Lost"))
+    assert "does not follow" in flag
 
 
 def test_what_cannot_be_posted_says_why(office):
