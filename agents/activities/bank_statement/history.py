@@ -67,6 +67,18 @@ class History:
                 return self._after_gap(statement, new)
         return self._late(statement, new) if new else None
 
+    def may_miscount(self, statement: Statement) -> bool:
+        """Value dates do not tell a repeated entry from a further one, nor do the balances if two cancel out."""
+        near, amounts = (
+            [each for each in self.statements if _overlap(each, statement)],
+            {each.amount for each in statement.entries},
+        )
+        return (
+            any(-each in amounts for each in amounts if each)
+            and any(_has_only_value_days(each) or _has_only_value_days(statement) for each in near)
+            and _frame(statement) not in map(_frame, near)
+        )
+
     def _spans_skipped_days(self, statement: Statement, new: list[int]) -> bool:
         """Whether it agrees with the statements within its days, and has more before or between them."""
         days = {statement.entries[at].day for at in new}
@@ -218,6 +230,15 @@ def _by_day(entry: Entry) -> object:
 def _by_value_day(entry: Entry) -> object:
     """MT940 may leave out the day of booking."""
     return entry.value_day, entry.amount
+
+
+def _has_only_value_days(statement: Statement) -> bool:
+    return statement.format == "mt940" and {each.day == each.value_day for each in statement.entries} == {True}
+
+
+def _frame(statement: Statement) -> object:
+    """What two copies of one download have in common."""
+    return statement.format, statement.first_day, statement.last_day, statement.opening, statement.closing
 
 
 def _overlap(one: Statement, other: Statement) -> bool:

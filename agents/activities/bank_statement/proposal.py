@@ -21,6 +21,10 @@ from ledger.finance.models import BankBooking, Company, PaymentStatus, Role
 from ledger.messages import Message, Text, msg
 from ledger.refusals import RefusalError
 
+_UNSURE = msg(
+    "It seems to be imported already, but MT940 with only value dates leaves that in doubt for entries that cancel out. Check that those are in the books."
+)
+
 
 class LeftOut(NamedTuple):
     statement: Statement
@@ -40,6 +44,7 @@ class Proposal:
         self.rows = self._journal.rows
         self.lines: list[Line] = []
         self.left_out: list[LeftOut] = []
+        self.unsure: list[Statement] = []
         self.gaps: list[Message] = []
         self.questions: list[CardField] = []
 
@@ -71,9 +76,13 @@ class Proposal:
             except RefusalError as refusal:
                 self.left_out.append(LeftOut(statement, refusal.message))
                 continue
+            is_unsure = known.may_miscount(statement)
             if addition is None:
-                self.left_out.append(LeftOut(statement, msg("It was already imported."), is_fault=False))
+                why = _UNSURE if is_unsure else msg("It was already imported.")
+                self.left_out.append(LeftOut(statement, why, is_fault=is_unsure))
                 continue
+            if is_unsure:
+                self.unsure.append(statement)
             if addition.gap:
                 is_early = statement.last_day < known.earliest.first_day
                 pair = (statement, known.earliest) if is_early else (known.latest, statement)

@@ -65,6 +65,7 @@ def _facts(case: Case, results: Mapping[str, Any]) -> Values:
         "questions": [each.model_dump(mode="json", exclude_defaults=True) for each in found.questions],
         "gaps": [_stored(each) for each in found.gaps],
         "faulty": [f"{each.statement.account} {each.statement.name}" for each in faults],
+        "unsure": [f"{each.account} {each.name}" for each in found.unsure],
         "unassigned": sum(each["kind"] == Kind.UNASSIGNED for each in bookings),
         "returned": returned,
         "cancelled": cancelled,

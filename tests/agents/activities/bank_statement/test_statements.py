@@ -219,6 +219,21 @@ def test_no_entry_is_posted_twice_and_equal_ones_both_count(office):
             copy.save()
 
 
+def test_an_overlap_with_only_value_dates_warns_if_entries_cancel_out(office):
+    out, back, further = ":61:260312D5,00NCHGNONREF", ":61:260312C5,00NCHGNONREF", ":61:260313D7,00NCHGNONREF"
+    first = mt940(out, back, closing="1000,00")
+    case = bring(office, first)
+    assert not any("value dates" in each for each in flags(case))
+    office.accept(case)
+    assert bring(office, first).card.topic == "nothing"
+    assert "leaves that in doubt" in str(basis(bring(office, camt(fee(), fee("5")))))
+    case = bring(office, mt940(out, back, further, closing="993,00", day="260313"))
+    [flag] = flags(case)
+    assert "in doubt which entries are new" in flag
+    office.accept(case)
+    assert flags(bring(office, mt940(further, ":61:260316D1,00NCHGNONREF", closing="992,00", day="260316"))) == []
+
+
 def test_a_gap_is_told_and_closes_when_the_missing_statement_comes(office):
     post(office, camt(fee()))
     missing = camt(fee("-7", day=NEXT), opening="995", day=NEXT)
