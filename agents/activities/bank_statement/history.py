@@ -76,7 +76,7 @@ class History:
         return (
             any(-each in amounts for each in amounts if each)
             and any(_has_only_value_days(each) or _has_only_value_days(statement) for each in near)
-            and _frame(statement) not in map(_frame, near)
+            and (_frame(statement) not in map(_frame, near) or bool(_unmatched(statement, near)))
         )
 
     def _spans_skipped_days(self, statement: Statement, new: list[int]) -> bool:

@@ -22,7 +22,8 @@ from ledger.messages import Message, Text, msg
 from ledger.refusals import RefusalError
 
 _UNSURE = msg(
-    "It seems to be imported already, but MT940 with only value dates leaves that in doubt for entries that cancel out. Check that those are in the books."
+    "It seems to be imported already, but MT940 with only value dates leaves that in doubt for entries that "
+    "cancel out. Check that those are in the books."
 )
 
 
