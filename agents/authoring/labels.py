@@ -34,6 +34,7 @@ def _in_manifest(activity: Activity) -> Iterator[str]:
     for named in (manifest.tools, manifest.deliverables, manifest.judgements, manifest.flags, manifest.ports):
         yield from (each.label for each in named.values())
     yield from (each.label for each in manifest.rechecks.values())
+    yield from (each.label for each in manifest.no_correction.values())
     yield from (each.label for each in manifest.cases.values())
     yield from (each.label for each in manifest.acceptance.roles.values())
     for criterion in manifest.criteria.values():
@@ -55,7 +56,7 @@ def _in_steps(activity: Activity) -> Iterator[str]:
             yield from re.findall(r'\b(?:then|else)\s+"([^"]+)"', each.text)
         elif (
             each.holds == "text"
-            and each.place[0] in ("show", "questions", "options")
+            and each.place[0] in ("show", "questions", "options", "advice")
             and each.place[-1] not in ("key", "value")
         ):
             yield each.text

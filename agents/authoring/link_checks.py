@@ -48,7 +48,7 @@ def _in_manifest(activity: Activity, beside: Sequence[str]) -> Iterator[tuple[Pl
             yield from plan_checks.expression(("cases", name, "files"), spec.files, known)
         if spec.activity not in schemas:
             yield ("cases", name, "activity"), unknown(msg("activity"), spec.activity, schemas)
-        else:
+        elif not spec.corrects:
             yield from _misfits(activity, ("cases", name, "input"), spec, schemas[spec.activity])
 
 

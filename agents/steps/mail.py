@@ -39,6 +39,7 @@ class Mail(Step):
     subject: str = setting(msg("Subject"), None, "template", min_length=1)
     text: str = setting(msg("Text"), None, "template", min_length=1)
     attach: list[str] = setting(msg("Attach"), msg("The steps whose documents go with it."), "step", default=[])
+    advice: str = setting(msg("Advice"), msg("For whoever denies the mail."), "text", default="")
     locale: str = writing.locale_setting()
 
     def given(self, scope: Scope) -> str:
@@ -90,7 +91,7 @@ class Mail(Step):
         if course == _SKIP:
             tried["is_open"] = False
         if tried.get("is_open"):
-            return Outcome(last.text, then=_not_sent(run, last.text, was_denied=last.code == "denied"))
+            return Outcome(last.text, then=_not_sent(run, last.text, self.advice, was_denied=last.code == "denied"))
         note = Fact(label=run.scope.label, value=last.notice or last.text)
         return Outcome(last.text, {"sent": last.ok and last.details.get("sent", True)}, notes=[note])
 
@@ -113,7 +114,7 @@ def _checked(letter: Values) -> Values:
         raise RefusalError(msg("The mail's subject or text is empty, or too long.")) from error
 
 
-def _not_sent(run: Run, why: Text, *, was_denied: bool) -> Decide:
+def _not_sent(run: Run, why: Text, advice: str, *, was_denied: bool) -> Decide:
     options = [
         Option(value=_CHANGE, label=msg("Change the mail"), recommended=was_denied),
         Option(value=_AGAIN, label=msg("Try again"), recommended=not was_denied),
@@ -125,6 +126,8 @@ def _not_sent(run: Run, why: Text, *, was_denied: bool) -> Decide:
         Option(value="stop", label=msg("Stop the case"), ends_case=True),
     ]
     basis = [Fact(label=msg("Why"), value=why)]
+    if advice and was_denied:
+        basis.append(Fact(label=msg("Advice"), value=Message(id=advice)))
     return Decide(item=run.id, topic=run.id, prompt=msg("The mail did not go out."), options=options, basis=basis)
 
 

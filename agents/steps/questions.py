@@ -110,6 +110,7 @@ class Course(Shape):
     value: Slug = setting(msg("Name"), msg("Formulas read the answer as this."), "text")
     label: str = setting(msg("Label"), None, "text", min_length=1)
     recommended: str = setting(msg("Suggested when"), msg("The first that holds is suggested."), "feel", default="")
+    offered: str = setting(msg("Offered when"), msg("By default, always."), "feel", default="")
     needs_reason: bool = setting(msg("Takes a reason"), default=False)
     ends_case: bool = setting(msg("Stops the case"), default=False)
 
@@ -122,7 +123,7 @@ class Choose(_Card):
     options: list[Course] = setting(msg("Options"), min_length=1, max_length=50)
 
     def conditions(self) -> list[str]:
-        return [each.recommended for each in self.options]
+        return [*(each.recommended for each in self.options), *(each.offered for each in self.options if each.offered)]
 
     def answers(self) -> list[str]:
         return ["option", "reason"]
@@ -131,6 +132,8 @@ class Choose(_Card):
         yield from _repeated("options", (each.value for each in self.options))
         if len(self.options) == 1 and not self.options[0].ends_case:
             yield ("options",), msg("Give at least two options, or one that stops the case.")
+        if all(each.offered for each in self.options):
+            yield ("options",), msg("At least one option must always be offered.")
 
     def run(self, run: Run) -> Outcome:
         answer, labels = run.situation.answer(run.id), {each.value: Message(id=each.label) for each in self.options}
@@ -138,7 +141,10 @@ class Choose(_Card):
             chosen, reason = labels[answer.values["option"]], answer.values["reason"]
             told = msg("%(option)s: %(reason)s", option=chosen, reason=reason) if reason else chosen
             return Outcome(msg("Chosen: %(option)s", option=chosen), notes=[Fact(label=run.scope.label, value=told)])
-        best = next((each for each, holds in zip(self.options, run.shown[2], strict=True) if holds is True), None)
+        holding = iter(run.shown[2])
+        suggested = [each for each in self.options if next(holding) is True]
+        offered = [each for each in self.options if not each.offered or next(holding) is True]
+        best = next((each for each in suggested if each in offered), None)
         options = [
             Option(
                 value=each.value,
@@ -147,7 +153,7 @@ class Choose(_Card):
                 needs_reason=each.needs_reason,
                 ends_case=each.ends_case,
             )
-            for each in self.options
+            for each in offered
         ]
         return Outcome(msg("A choice is to be made."), then=actions.Decide(options=options, **self.wording(run)))
 

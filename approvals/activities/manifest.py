@@ -130,6 +130,13 @@ class Flag(Shape):
     bank_change: bool = Field(default=False, description="It says that money would go to a new account or payee.")
 
 
+class Bar(Shape):
+    """While `when` holds for a released case, it cannot be corrected. The label says why, and what to do instead."""
+
+    label: str
+    when: Feel
+
+
 class Recheck(Shape):
     """While `when` holds, what the item concluded is out of date. Its cards are withdrawn, and it is done again."""
 
@@ -148,15 +155,18 @@ class CaseSpec(Shape):
     title: Feel = ""
     input: dict[str, Feel] = {}
     files: Feel = Field(default="", description="Ids of this case's files, or entries of `documents`.")
+    corrects: Feel = Field(default="", description="The number of a released case to correct, in place of a new case.")
     when: Feel = "true"
     otherwise: Literal["nothing", "button"] = "nothing"
-    on_correction: Literal["replace", "keep"] = "replace"
+    on_correction: Literal["replace", "keep", "renew", "correct"] = "replace"
 
     def expressions(self) -> Iterator[tuple[Place, Feel]]:
         """Those that read facts alone, which `files` does not."""
         yield ("when",), self.when
         if self.title:
             yield ("title",), self.title
+        if self.corrects:
+            yield ("corrects",), self.corrects
         yield from ((("input", name), text) for name, text in self.input.items())
 
 
@@ -257,6 +267,7 @@ class Manifest(Shape):
     judgements: dict[Slug, Judgement] = {}
     flags: dict[Slug, Flag] = {}
     rechecks: dict[Slug, Recheck] = {}
+    no_correction: dict[Slug, Bar] = {}
     ports: dict[Slug, Port] = Field(min_length=1)
     cases: dict[Slug, CaseSpec] = {}
     phases: list[Phase] = []
@@ -318,6 +329,7 @@ class Manifest(Shape):
         yield from ((("flags", name, "when"), each.when) for name, each in self.flags.items())
         yield from ((("flags", name, "names"), each.names) for name, each in self.flags.items() if each.names)
         yield from ((("rechecks", name, "when"), each.when) for name, each in self.rechecks.items())
+        yield from ((("no_correction", name, "when"), each.when) for name, each in self.no_correction.items())
         yield from ((("ports", name, "when"), each.when) for name, each in self.ports.items())
         for name, case in self.cases.items():
             yield from ((("cases", name, *place), text) for place, text in case.expressions())

@@ -68,9 +68,12 @@ def run_tasks(work: Casework) -> bool:
 
 
 def end_orphans(work: Casework, going: set[int], reason: Text) -> None:
-    """A case that nothing waits for any more is ended, unless it has been released."""
+    """A case that nothing waits for any more is ended, unless it has been released.
+
+    A correction goes on: its line has only one at a time, which may hold other people's work.
+    """
     for link in work.links:
-        if link.kind == Kind.TASK and link.instance not in going:
+        if link.kind == Kind.TASK and link.instance not in going and not (link.child and link.child.corrects_id):
             call_off(work, link, reason)
 
 

@@ -13,7 +13,7 @@ from approvals.models import Case
 from approvals.services import new_cases
 from ledger import dictionary, drafts
 from ledger.db import filters, stored
-from ledger.messages import msg
+from ledger.messages import Message, msg
 from ledger.refusals import ForbiddenError, RefusalError
 from ledger.releases import renames
 
@@ -28,12 +28,16 @@ def open_correction(actor: Actor, original: Case) -> Case:
     """
     if not original.released:
         raise RefusalError(msg("Case %(number)s released nothing, so there is nothing to correct.", number=original))
-    original = _newest(original)
+    # Everyone locks the first of the line, so two people cannot each open a correction.
+    Case.objects.select_for_update(no_key=True).only("pk").get(number=original.first_number)
+    original = newest(original)
     if access.is_confidential(original) and not access.works_on(access.person(actor), original):
         raise ForbiddenError(msg("This case is confidential, so only its owner may correct it."))
     if not original.released:
         new_cases.require_opener(actor, versions.activity(original.version_id))
         return original
+    if reason := barred(actor, original):
+        raise RefusalError(reason)
     case = new_cases.open_case(actor, original.activity, title=original.title, given=original.input, corrects=original)
     with changing(case.pk, actor) as work:
         for address in drafts.counts(original.draft):
@@ -42,9 +46,15 @@ def open_correction(actor: Actor, original: Case) -> Case:
     return work.case
 
 
-def _newest(case: Case) -> Case:
-    # Everyone locks the first of the line, so two people cannot each open a correction.
-    Case.objects.select_for_update(no_key=True).only("pk").get(number=case.first_number)
+def barred(actor: Actor, case: Case) -> Message | None:
+    """Why the activity allows no further correction of this case just now."""
+    work = Casework(newest(case), actor)
+    bars = work.manifest.no_correction.values() if work.case.released else ()
+    return next((Message(id=each.label) for each in bars if work.facts.holds(each.when)), None)
+
+
+def newest(case: Case) -> Case:
+    """The last of its line that is released or still open."""
     while later := case.corrections.exclude(status=Case.Status.FINISHED, released=False).first():
         case = later
     return case

@@ -16,11 +16,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from approvals.accounts.roles import Actor, Harness, teams_of
+from approvals.activities import versions
 from approvals.cases import access, endings, links
 from approvals.cases.casework import Casework
 from approvals.cases.unit_of_work import changing
 from approvals.models import ActivityVersion, Case, CaseLink
-from approvals.services import next_cases
+from approvals.services import corrections, next_cases
 from ledger.messages import Text, msg
 from ledger.refusals import ForbiddenError, RefusalError, StaleError
 from ledger.releases import trail
@@ -83,6 +84,8 @@ def open_by_hand(case_id: UUID, actor: Actor, link_id: UUID) -> Case:
         if not (newest.child and (newest.state == State.OPEN or newest.child.released)):
             if not can_be_opened(work, newest):
                 raise StaleError(msg("This case can no longer be opened from here. Reload the page."))
+            if standing := to_correct(work, newest):
+                return corrections.open_correction(user, standing)
             if newest.child:
                 newest = links.request(work, link.name, link.kind, link.item, link.instance)
             next_cases.open_for(work, newest, user)
@@ -116,6 +119,19 @@ def can_be_opened(work: Casework, link: CaseLink) -> bool:
     return link in links.awaited(work) if link.kind == Kind.TASK else link.child is None
 
 
+def to_correct(work: Casework, link: CaseLink) -> Case | None:
+    """The released case from before the correction, where the button corrects that and opens no other."""
+    if link.state != State.OFFERED or _on_correction(work, link) != "correct":
+        return None
+    earlier = _earlier(work.case, link).filter(child__released=True).select_related("child").last()
+    return earlier.child if earlier else None
+
+
+def _on_correction(work: Casework, link: CaseLink) -> str:
+    spec = work.manifest.cases.get(link.name)
+    return spec.on_correction if spec and link.kind == Kind.PORT else ""
+
+
 def _due() -> QuerySet[CaseLink]:
     corrected = Exists(Case.objects.filter(corrects=OuterRef("parent"), released=True))
     unheard = Q(kind=Kind.PORT) & (Q(state=State.DUE) | Q(state=State.OPEN, reason="")) & corrected
@@ -136,6 +152,8 @@ def _line(case_id: UUID) -> list[UUID]:
 
 def _attend(case_id: UUID, link_id: UUID) -> None:
     try:
+        for each in _superseded(link_id):
+            _end(each, _CORRECTED)
         with changing(case_id, Harness()) as work:
             work.settled = True
             _step(work, link_id)
@@ -147,17 +165,37 @@ def _attend(case_id: UUID, link_id: UUID) -> None:
         return
     link = _link(work, link_id)
     if link.state == State.ENDING and link.child_id:
-        with changing(link.child_id, Harness()) as child:
-            if not child.case.finished:
-                endings.terminate_as_harness(child, link.why)
+        _end(link.child_id, link.why)
         with changing(case_id, Harness()) as work:
             _step(work, link_id)
+
+
+def _end(case_id: UUID, reason: Text) -> None:
+    with changing(case_id, Harness()) as work:
+        if not work.case.finished:
+            endings.terminate_as_harness(work, reason)
+
+
+def _superseded(link_id: UUID) -> list[UUID]:
+    """What still carries on the job that this link renews: corrections of the earlier cases, and their like sequels."""
+    link = CaseLink.objects.select_related("parent").get(pk=link_id)
+    spec = versions.activity(link.parent.version_id).manifest.cases.get(link.name)
+    if not (spec and spec.on_correction == "renew" and (link.kind, link.state) == (Kind.PORT, State.DUE)):
+        return []
+    alike = Case.objects.filter(activity=spec.activity, opened_at__lt=link.made_at)
+    found: list[UUID] = []
+    firsts = [*_earlier(link.parent, link).filter(child__released=True).values_list("child__number", flat=True)]
+    while firsts:
+        lines = alike.filter(first_number__in=firsts)
+        found += lines.exclude(status=Case.Status.FINISHED).values_list("pk", flat=True)
+        firsts = [*alike.filter(led_from__in=lines).values_list("number", flat=True)]
+    return found
 
 
 def _step(work: Casework, link_id: UUID) -> None:
     link = _link(work, link_id)
     if link.kind == Kind.PORT and link.state in (State.DUE, State.OPEN) and _is_corrected(work.case):
-        if link.state == State.DUE or work.manifest.cases[link.name].on_correction == "replace":
+        if link.state == State.DUE or _on_correction(work, link) != "keep":
             links.call_off(work, link, _CORRECTED)
         else:
             links.move(work, link, State.OPEN, _CORRECTED)
@@ -176,11 +214,12 @@ def _step(work: Casework, link_id: UUID) -> None:
 
 def _open(work: Casework, link: CaseLink) -> None:
     spec = next_cases.spec_of(work, link)
+    stands = Q(state=State.OPEN) if spec.on_correction == "renew" else Q(state=State.OPEN) | Q(child__released=True)
     if link.kind != Kind.PORT:
         next_cases.open_for(work, link)
     elif _earlier(work.case, link).filter(Q(state=State.DUE) | Q(state=State.ENDING)).exists():
         raise RefusalError(msg("The case from before the correction has yet to be ended."))
-    elif _earlier(work.case, link).filter(Q(state=State.OPEN) | Q(child__released=True)).exists():
+    elif _earlier(work.case, link).filter(stands).exists():
         reason = msg("A case was opened before the correction, and it stands. Check it before you open another.")
         links.move(work, link, State.OFFERED, reason)
     elif work.facts.holds(spec.when):

@@ -17,7 +17,7 @@ from approvals.activities.manifest import DOCUMENTS, CaseSpec
 from approvals.cases import documents, facts, links
 from approvals.cases.casework import Casework
 from approvals.models import Case, CaseLink, Document
-from approvals.services import new_cases
+from approvals.services import corrections, new_cases
 from approvals.shapes import Values
 from ledger.messages import msg
 from ledger.refusals import RefusalError
@@ -51,24 +51,40 @@ def spec_of(work: Casework, link: CaseLink) -> CaseSpec:
 
 def open_for(work: Casework, link: CaseLink, by: User | None = None) -> None:
     """A person who asks for the case begins a new chain, so the bounds stop only what runs by itself."""
-    request = _request(work, spec_of(work, link))
+    spec = spec_of(work, link)
+    if spec.corrects:
+        link.child = corrections.open_correction(_owner(work, spec, by) or work.actor, _to_correct(work, spec))
+        links.move(work, link, CaseLink.State.OPEN, by_harness=by is None)
+        return
+    request = _request(work, spec)
     link.request = request.digest
     if by is None and (earlier := _done_before(work, link)):
         link.child = earlier
         links.move(work, link, CaseLink.State.OPEN, msg("Nothing has changed, so the earlier case stands."))
         return
     link.root_id, link.depth = (work.case.pk, 1) if by else _place_in_chain(work.case)
-    team = versions.activity(versions.latest(request.activity).pk).manifest.team
-    people = (each for each in (by, work.case.owner) if each and each.is_active and not is_agent(each))
     link.child = new_cases.open_case(
         work.actor,
         request.activity,
         title=request.title,
         given=request.given,
         files=documents.copies(request.files),
-        led_from=new_cases.Origin(work.case, next((each for each in people if team in teams_of(each)), None)),
+        led_from=new_cases.Origin(work.case, _owner(work, spec, by)),
     )
     links.move(work, link, CaseLink.State.OPEN, by_harness=by is None)
+
+
+def _owner(work: Casework, spec: CaseSpec, by: User | None) -> User | None:
+    team = versions.activity(versions.latest(spec.activity).pk).manifest.team
+    people = (each for each in (by, work.case.owner) if each and each.is_active and not is_agent(each))
+    return next((each for each in people if team in teams_of(each)), None)
+
+
+def _to_correct(work: Casework, spec: CaseSpec) -> Case:
+    number = str(work.facts.value(spec.corrects) or "")
+    if case := Case.objects.filter(activity=spec.activity, number=number).first():
+        return case
+    raise RefusalError(msg("Case %(number)s released nothing, so there is nothing to correct.", number=number))
 
 
 def _reads_only_known(work: Casework, spec: CaseSpec) -> bool:

@@ -50,10 +50,12 @@ class Carried:
         if not (entered := [each for each in faults if row[each] is not None and row[each] is not False]):
             return
         lost = {each: why for each in entered if (why := faults[each])}
+        why_entered = {each: row.get(_reason_for(each)) or "" for each in entered}
         named = msg("Boards: %(count)s", count=number(name)) if "boards" in row else name
-        self.dropped += (Dropped(named, columns[each].label, row[each], row["reason"], lost[each]) for each in lost)
+        self.dropped += (Dropped(named, columns[each].label, row[each], why_entered[each], lost[each]) for each in lost)
         cells = {each: columns[each].default if each in lost else row[each] for each in entered}
-        self.cells[spellings.name(name)] = cells | {"reason": row["reason"] if len(lost) < len(entered) else ""}
+        kept = {_reason_for(each): why_entered[each] for each in entered if each not in lost}
+        self.cells[spellings.name(name)] = cells | dict.fromkeys(map(_reason_for, lost), "") | kept
 
     def of(self, name: object) -> Values:
         return self.cells.get(spellings.name(str(name)), {})
@@ -126,6 +128,10 @@ class Earlier:
 
     def _other_customer(self, quote: Values) -> Message | None:
         return _OTHER_CUSTOMER if self._quote["company"] != quote["company"] else None
+
+
+def _reason_for(figure: str) -> str:
+    return "other_reason" if figure == "other_cost" else "reason"
 
 
 def _replaced(case: Case) -> Iterator[Case]:

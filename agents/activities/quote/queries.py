@@ -9,7 +9,7 @@ from typing import Any, cast
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from agents.activities.quote import costing, drafted, inquiries, needs, rates, wishes
+from agents.activities.quote import costing, drafted, inquiries, mailings, needs, rates, wishes
 from agents.activities.quote.carry_over import Earlier
 from agents.activities.quote.market import Market
 from approvals.cases.facts import Facts
@@ -25,6 +25,10 @@ from ledger.text import spellings
 _COSTED_BY = itemgetter(
     "part", "own_price", "own_quantity", "customer_supplied", "marked_supplied", "attrition_percent", "attrition_least"
 )
+_WON = msg(
+    "This quote was won, so it cannot be revised. If there is no order after all, choose Change the outcome on its "
+    "follow-up. For a further order, open a new quote."
+)
 
 
 def asked(case: Case, facts: Facts) -> Values:
@@ -34,8 +38,8 @@ def asked(case: Case, facts: Facts) -> Values:
 
 def _asked(case: Case, facts: Facts) -> Values:
     inquiry, lines = _inquiry(case, facts)
-    if case.corrects_id and not case.finished and _is_won(case.first_number):
-        raise RefusalError(msg("This quote was won, so it cannot be revised. Prepare a new quote."))
+    if case.corrects_id and not case.finished and is_won(case, facts):
+        raise RefusalError(_WON)
     contact, written = inquiry.contact, wishes.sentences(inquiry)
     seller = Company.objects.first()
     currency = seller.base_currency if seller else ecb.EURO
@@ -76,8 +80,12 @@ def _inquiry(case: Case, facts: Facts) -> tuple[Inquiry, list[Values]]:
     return cast(tuple[Inquiry, list[Values]], facts.from_ledger("inquiry", read))
 
 
-def _is_won(quote: str) -> bool:
-    return Order.objects.filter(quote__number=quote, is_cancelled=False).exists()
+def is_won(case: Case, _facts: Mapping[str, Any]) -> bool:
+    return Order.objects.filter(quote__number=case.first_number, is_cancelled=False).exists()
+
+
+def mailed_to(case: Case, facts: Facts) -> str:
+    return cast(str, facts.from_ledger("mailed to", lambda: mailings.address(case.first_number)))
 
 
 def other_quotes(case: Case, facts: Mapping[str, Any]) -> list[str]:
@@ -200,7 +208,9 @@ def costs(case: Case, facts: Facts) -> Values:
 
 def unexplained(_case: Case, facts: Mapping[str, Any]) -> int:
     rows = (*facts["quote_part"], *facts["quote_break"])
-    return sum(row["active"] and drafted.is_by_hand(row) and not row["reason"] for row in rows)
+    return sum(
+        row["active"] and drafted.is_by_hand(row) and not (row["reason"] or row.get("other_reason")) for row in rows
+    )
 
 
 def _is_old(rate: ecb.Rate) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
-from agents.activities.quote import drafted, inquiries
+from agents.activities.quote import drafted, inquiries, mailings
 from agents.steps import writing
 from approvals.models import Case, Event
 from approvals.shapes import Values
@@ -51,6 +51,11 @@ def is_outdated(case: Case, _facts: Mapping[str, Any]) -> bool:
     """Whether the inquiry has changed since the quote was priced."""
     quote = _quote(case)
     return quote.fingerprint != inquiries.fingerprint(quote.inquiry, inquiries.lines(quote.inquiry))
+
+
+def mailed_to(case: Case, _facts: Mapping[str, Any]) -> str:
+    quote = _quote(case)
+    return mailings.address(quote.number) or quote.send_to
 
 
 def has_replied(case: Case, _facts: Mapping[str, Any]) -> bool:

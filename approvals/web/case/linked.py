@@ -9,9 +9,10 @@ from django.views.decorators.http import require_POST
 
 from approvals.cases import access
 from approvals.models import Case, CaseLink
-from approvals.services import linked_cases
+from approvals.services import corrections, linked_cases
 from approvals.web.case import responses
 from approvals.web.case.responses import Reading
+from ledger.messages import Message
 
 
 class Shown(NamedTuple):
@@ -20,6 +21,17 @@ class Shown(NamedTuple):
     case: Case | None
     can_open: bool
     can_dismiss: bool
+    standing: "Standing | None"
+
+
+class Standing(NamedTuple):
+    """The newest of the line that the link's button corrects."""
+
+    case: Case
+    is_visible: bool
+    # Whether it is still the one from before this case's release.
+    is_outdated: bool
+    barred: Message | None
 
 
 def context(work: Reading) -> dict[str, Any]:
@@ -38,6 +50,7 @@ def context(work: Reading) -> dict[str, Any]:
                 seen.get(link.child_id) if link.child_id else None,
                 can_open and linked_cases.may_open(work, work.user, link),
                 link.failed and link.kind != CaseLink.Kind.TASK and work.works_on,
+                _standing(work, link),
             )
     followed = CaseLink.objects.filter(child=case, kind=CaseLink.Kind.PORT, parent__corrections__released=True)
     return {
@@ -45,6 +58,15 @@ def context(work: Reading) -> dict[str, Any]:
         "led_from": seen.get(case.led_from_id) if case.led_from_id else None,
         "origin_corrected": bool(case.led_from_id) and followed.exists(),
     }
+
+
+def _standing(work: Reading, link: CaseLink) -> Standing | None:
+    if not (first := linked_cases.to_correct(work, link)):
+        return None
+    case = corrections.newest(first)
+    is_outdated = case.released and case.draft.release.at < link.made_at
+    barred = corrections.barred(work.user, case) if is_outdated else None
+    return Standing(case, access.visible(work.user).filter(pk=case.pk).exists(), is_outdated, barred)
 
 
 @require_POST

@@ -79,12 +79,13 @@ def suggestions(request: HttpRequest, name: str, field: str) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def correct(request: HttpRequest, case_id: UUID) -> HttpResponse:
     case, user = visitors.case_of(request, case_id), visitors.user_of(request)
-    if request.method == "POST":
-        return redirect(corrections.open_correction(user, case))
     may = case.released and access.works_on(user, case)
+    barred = corrections.barred(user, case) if may else None
+    if request.method == "POST" and not barred:
+        return redirect(corrections.open_correction(user, case))
     own_label = bool(versions.activity(case.version_id).manifest.correct_label)
     context = {"case": case, "may": may, "reverses": row_history.reverses(case), "own_label": own_label}
-    return render(request, "desk/correct.html", context)
+    return render(request, "desk/correct.html", context | {"barred": barred})
 
 
 def _open(request: HttpRequest, name: str, form: NewCaseForm) -> str:

@@ -16,6 +16,7 @@ class QuoteOutcome(models.Model):
         WON = "won", _("Won")
         LOST = "lost", _("Lost")
         EXPIRED = "expired", _("Lost, as it expired")
+        UNDECIDED = "undecided", _("Not decided yet")
 
     quote = models.OneToOneField(
         Quote, models.PROTECT, related_name="outcome", verbose_name=pgettext_lazy("document", "Quote")

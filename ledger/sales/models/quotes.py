@@ -147,6 +147,7 @@ class QuoteBreak(models.Model):
         help_text=_("For the batch, in your base currency: bare boards, a stencil, tests or freight."),
         **OPTIONAL,
     )
+    other_reason = models.TextField(_("What the other costs are for"), blank=True)
     total_cost = fields.money(_("Total cost"))
     exchange_rate = models.DecimalField(
         _("Exchange rate"),

@@ -29,7 +29,8 @@ def quote(inquiry, sales, colleague):
     quote = next_case(inquiry).answer(sales, values={f"quote_part.{name}": v for name, v in values.items()})
     edit(quote, colleague, "quote", {}, quantities="10, 20", note="Boards included", remind_days=None)
     edit(quote, colleague, "quote_part", {"part": "MCU-1"}, own_quantity="3", reason="Two spares")
-    return edit(quote, colleague, "quote_break", {"boards": 20}, own_unit_price="99", other_cost="80", reason="Stencil")
+    edit(quote, colleague, "quote_break", {"boards": 20}, other_cost="80", other_reason="Stencil")
+    return edit(quote, colleague, "quote_break", {"boards": 20}, own_unit_price="99", reason="Match a rival")
 
 
 def corrected(inquiry, user, *edits):
@@ -48,7 +49,9 @@ def test_the_next_quote_keeps_what_applies_and_shows_the_rest(inquiry, quote, sa
     assert by_boards(second, "material_cost") == {10: 4 + 100 + 70, 20: 8 + 200 + 140}
     [head], (_ten, twenty) = second.drafted("sales.quote"), second.drafted("sales.quote_break")
     assert (head["note"], head["remind_days"]) == ("Boards included", None)
-    assert (twenty["other_cost"], twenty["own_unit_price"], twenty["reason"]) == ("80.00", None, "Stencil")
+    assert (twenty["other_cost"], twenty["own_unit_price"], twenty["reason"]) == ("80.00", None, "")
+    assert "20 (80.00 EUR, Stencil)" in flags(second)
+    assert "enter 0: 10" in flags(second)
     assert all(each in flags(second) for each in ("RARE-1 (By phone)", quote.case.number, "no longer applies"))
     client.force_login(sales)
     page = client.get(second.case.get_absolute_url()).text
