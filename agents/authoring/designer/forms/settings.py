@@ -25,7 +25,7 @@ from approvals.shapes import Values
 from ledger.text import formats
 
 # Formulas that are tests, with what it means to have none.
-_CONDITIONS = {"when": gettext_lazy("Always"), "recommended": gettext_lazy("Never")}
+_CONDITIONS = {"when": gettext_lazy("Always"), "recommended": gettext_lazy("Never"), "offered": gettext_lazy("Always")}
 # Formulas that name a record, with its table.
 _RECORDS = {
     "account": "finance.account",
