@@ -50,7 +50,7 @@ def test_the_next_quote_keeps_what_applies_and_shows_the_rest(inquiry, quote, sa
     [head], (_ten, twenty) = second.drafted("sales.quote"), second.drafted("sales.quote_break")
     assert (head["note"], head["remind_days"]) == ("Boards included", None)
     assert (twenty["other_cost"], twenty["own_unit_price"], twenty["reason"]) == ("80.00", None, "")
-    assert "20 (80.00 EUR, Stencil)" in flags(second)
+    assert "20 (80 EUR, Stencil)" in flags(second)
     assert "enter 0: 10" in flags(second)
     assert all(each in flags(second) for each in ("RARE-1 (By phone)", quote.case.number, "no longer applies"))
     client.force_login(sales)
