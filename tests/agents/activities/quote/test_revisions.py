@@ -114,6 +114,16 @@ def test_a_revision_that_is_given_up_can_be_opened_again_and_outlasts_the_follow
     assert [each.case for each in still_open()] == [second]
 
 
+def test_after_a_revision_is_given_up_the_first_quote_can_go_on(inquiry, sent, sales, mailoutbox):
+    with_another_bom(inquiry, sales)
+    [revision] = sent.run().answer(sales).child_cases
+    case_controls.terminate(revision.case.pk, sales, "The old price holds")
+    case_controls.redo(sent.run().case.pk, sales, ["quote_outdated"], "The old price holds")
+    assert sent.run().answer(sales, option="go_on", reason="Agreed").card.topic == "quote_outcome"
+    assert sent.answer(sales, option="lost", reason="Too late").answer(sales).case.released
+    assert (still_open(), len(mailoutbox)) == ([], 1)
+
+
 def test_a_changed_address_holds_for_the_reminder_and_the_revision(quote, sales, lead, mailoutbox):
     follow_up = next_case(quote).answer(sales, verdict="deny", comment="Wrong address")
     assert "Revise the quote" in str(follow_up.card.facts[-1].value)
