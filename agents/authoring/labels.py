@@ -27,6 +27,7 @@ def _in_manifest(activity: Activity) -> Iterator[str]:
         manifest.label,
         manifest.description,
         manifest.correct_label,
+        manifest.correct_help,
         manifest.input.files,
         manifest.party.label,
     )

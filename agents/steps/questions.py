@@ -59,6 +59,9 @@ class Question(Shape):
     hint: str = setting(msg("Hint"), None, "text", default="")
     options: list[str] = setting(msg("Choices"), msg("For the type choice."), "text", default=[])
     options_from: str = setting(msg("Further choices"), msg("A formula for a list of them."), "feel", default="")
+    among: str = setting(
+        msg("Allowed words"), msg("For the type text. A formula for the words that it may list."), "feel", default=""
+    )
 
 
 class Ask(_Card):
@@ -69,7 +72,7 @@ class Ask(_Card):
     questions: list[Question] = setting(msg("Questions"), min_length=1, max_length=50)
 
     def conditions(self) -> list[str]:
-        return [each.options_from for each in self.questions]
+        return [each.among or each.options_from for each in self.questions]
 
     def answers(self) -> list[str]:
         return [each.key for each in self.questions]
@@ -79,6 +82,8 @@ class Ask(_Card):
         for each in self.questions:
             if each.type == "choice" and not (each.options or each.options_from):
                 yield ("questions",), msg("`%(name)s` is a choice, and has no options.", name=each.key)
+            if each.among and each.type != "text":
+                yield ("questions",), msg("`%(name)s` is no text, so it takes no allowed words.", name=each.key)
 
     def run(self, run: Run) -> Outcome:
         answer = run.situation.answer(run.id)
@@ -94,7 +99,8 @@ class Ask(_Card):
                 type=each.type,
                 hint=each.hint and Message(id=each.hint),
                 required=each.required,
-                options=(options := _options(each, further)),
+                options=(options := _options(each, None if each.among else further)),
+                among=_texts(further) if each.among else [],
                 value=None if each.type == "file" else values.get(each.key, _only(each, options)),
             )
             for each, further in zip(self.questions, run.shown[2], strict=True)
@@ -158,11 +164,14 @@ class Choose(_Card):
         return Outcome(msg("A choice is to be made."), then=actions.Decide(options=options, **self.wording(run)))
 
 
+def _texts(values: object) -> list[str]:
+    return [*dict.fromkeys(map(expressions.as_text, values if isinstance(values, list) else []))]
+
+
 def _options(question: Question, further: object) -> list[Option]:
-    texts = dict.fromkeys(map(expressions.as_text, further if isinstance(further, list) else []))
     return [
         *(Option(value=each, label=Message(id=each)) for each in question.options),
-        *(Option(value=each, label=each) for each in texts if each and each not in question.options),
+        *(Option(value=each, label=each) for each in _texts(further) if each and each not in question.options),
     ]
 
 

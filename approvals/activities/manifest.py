@@ -242,6 +242,7 @@ class Manifest(Shape):
     label: str
     description: str = ""
     correct_label: str = Field(default="", description="The button that corrects a released case, in the job's words.")
+    correct_help: str = Field(default="", description="What that button does, for the page that confirms it.")
     prefix: str = Field(pattern=r"^[A-Z]{1,8}$")
     team: str
     confidential: bool = Field(default=False, description="Members of `team` see only the cases that they own.")

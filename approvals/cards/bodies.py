@@ -60,6 +60,7 @@ class CardField(Shape):
     author: AuthorKind | None = Field(default=None, description="Who proposes the value.")
     required: bool = True
     options: list[Option] = []
+    among: list[str] = Field(default=[], description="If there are any, a text may list only these words.")
     group: Text = Field(default="", description="Neighbouring fields of one group are shown together.")
     doubtful: bool = Field(default=False, description="Whoever proposes the value is unsure of it.")
     doubt: Text = Field(default="", description="Why it is doubtful.")

@@ -1,5 +1,6 @@
 """The fields of a card: drawn from the dictionary, and checked when they come back."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
@@ -83,6 +84,11 @@ def typed(kind: str, value: Any) -> Any:
     return read[kind](value) if value and kind in read else value
 
 
+def listed(text: str) -> list[str]:
+    """The words of a list, however people part them."""
+    return re.findall(r"[^\s,;，；、]+", text)
+
+
 def printed(field: CardField, words: str, column: Column | None) -> str:
     """The field's value in words of a document, which may bring a label or a unit along."""
     if field.type == "date":
@@ -126,6 +132,10 @@ def _value(field: CardField, raw: Any, column: Column | None, decimals: int | No
             raise RefusalError(msg("Choose one of: %(options)s.", options=offered))
         return chosen
     value = _plain_column(field.type).clean(raw)
+    if field.type == "text" and (known := {each.casefold() for each in field.among}):
+        words = listed(value) or [value]
+        if unknown := [each for each in words if each.casefold() not in known]:
+            raise RefusalError(msg("There is no %(words)s to choose here.", words=unknown))
     if field.type == "person" and not people.active([value]):
         raise RefusalError(people.UNKNOWN)
     # With no table to say how many places it has, a number keeps those that were given.

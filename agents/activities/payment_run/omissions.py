@@ -18,20 +18,21 @@ class LeftOut(Shape):
     number: str
     supplier_name: str
     currency: str
-    open: Decimal
+    open: Decimal = Field(description="What stays open, after any part that the run sets off.")
     reason: Text
     is_fault: bool = Field(description="It is due, and no run will pay it until something is mended.")
 
 
 def of(proposal: Proposal) -> list[LeftOut]:
     """Faults first, and then the oldest due."""
+    remaining = proposal.remaining()
     return [
         LeftOut(
             invoice=item.invoice.reference,
             number=item.invoice.number,
             supplier_name=item.invoice.supplier.name,
             currency=item.invoice.currency,
-            open=item.open,
+            open=remaining[item],
             reason=reason,
             is_fault=is_fault,
         )

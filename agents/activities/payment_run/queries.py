@@ -23,6 +23,12 @@ def cancellable(case: Case, facts: Mapping[str, Any]) -> int:
     return (runs.recorded(case) if runs.only_records(case) else runs.cancellable(case)).count()
 
 
+def transfer_names(case: Case, facts: Mapping[str, Any]) -> list[str]:
+    """Each transfer that can be cancelled, by its number and by its reference."""
+    references = runs.cancellable(case).values_list("reference", flat=True)
+    return [name for each in references for name in (each.rpartition("-")[2], each)]
+
+
 def methods(case: Case, facts: Mapping[str, Any]) -> Values:
     """How the run that is being cancelled pays."""
     live = set(runs.cancellable(case).values_list("method", flat=True))
@@ -31,7 +37,7 @@ def methods(case: Case, facts: Mapping[str, Any]) -> Values:
 
 
 def was_empty(case: Case, facts: Mapping[str, Any]) -> bool:
-    return case.cards.filter(topic="nothing").exists()
+    return runs.was_empty(case)
 
 
 def left_out(case: Case, facts: Mapping[str, Any]) -> Values:

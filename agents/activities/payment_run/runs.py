@@ -1,16 +1,16 @@
 """What a case proposes to pay or, as a correction, to cancel."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from approvals.models import Case
+from approvals.cards import fields
+from approvals.models import Card, Case
 from ledger.db import stored
 from ledger.finance import currencies, identifiers
 from ledger.finance.models import Allocation, Company, Invoice, Payment
@@ -32,7 +32,11 @@ def propose(case: Case) -> Proposal:
     pay_on = max(opened_on, _day(case, "pay_on") or opened_on)
     due_by = _day(case, "due_by") or min(pay_on, date.max - _UNTIL_NEXT_RUN) + _UNTIL_NEXT_RUN
     account, today = _our_account(case), timezone.localdate()
-    return Proposal(Terms(case.number, account, pay_on, due_by, today, case.opened_at, _taken(case), _doubted()))
+    return Proposal(Terms(case.number, account, pay_on, due_by, today, _begun_at(case), _taken(case), _doubted()))
+
+
+def was_empty(case: Case) -> bool:
+    return case.cards.filter(topic="nothing").exists()
 
 
 def cancellable(case: Case) -> QuerySet[Payment]:
@@ -44,7 +48,7 @@ def to_cancel(case: Case, answer: Mapping[str, Any], *, only_file: bool = False)
     """A transfer is named by its reference, or by the number at its end."""
     payments = [each for each in cancellable(case) if each.method == Payment.Method.SEPA or not only_file]
     prefix = f"{case.first_number}-"
-    words = re.findall(r"[^\s,;，；、]+", (answer.get("transfers") or "").upper())
+    words = fields.listed((answer.get("transfers") or "").upper())
     named = {prefix + word.removeprefix(prefix) for word in words}
     if unknown := sorted(named - {each.reference for each in payments}):
         raise RefusalError(msg("These are not transfers in transit of this run: %(transfers)s.", transfers=unknown))
@@ -87,6 +91,14 @@ def recorded(case: Case) -> QuerySet[Allocation]:
     """What a case that only records payments has released, and no correction has taken back."""
     own = Allocation.objects.filter(entry__reference__startswith=f"{case.first_number}/", payment=None)
     return own.filter(entry__reversal=None).select_related("entry").order_by("pk")
+
+
+def _begun_at(case: Case) -> datetime:
+    """A run that was found empty has no approvals to lose, so it begins anew when someone tells it to go on."""
+    if not was_empty(case):
+        return case.opened_at
+    told = case.cards.filter(topic="resume", status=Card.Status.ANSWERED).order_by("closed_at")
+    return told.values_list("closed_at", flat=True).last() or timezone.now()
 
 
 def _day(case: Case, field: str) -> date | None:

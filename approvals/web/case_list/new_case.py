@@ -83,9 +83,10 @@ def correct(request: HttpRequest, case_id: UUID) -> HttpResponse:
     barred = corrections.barred(user, case) if may else None
     if request.method == "POST" and not barred:
         return redirect(corrections.open_correction(user, case))
-    own_label = bool(versions.activity(case.version_id).manifest.correct_label)
+    manifest = versions.activity(case.version_id).manifest
+    own_label, own_help = bool(manifest.correct_label), manifest.correct_help and gettext(manifest.correct_help)
     context = {"case": case, "may": may, "reverses": row_history.reverses(case), "own_label": own_label}
-    return render(request, "desk/correct.html", context | {"barred": barred})
+    return render(request, "desk/correct.html", context | {"barred": barred, "own_help": own_help})
 
 
 def _open(request: HttpRequest, name: str, form: NewCaseForm) -> str:

@@ -106,7 +106,7 @@ def _taken_over(earlier: Invoice, invoice: Invoice) -> Values | None:
         values = {"reason": PaymentHold.COLLECTED.id, "held_by": _CORRECTION}
     else:
         return None
-    return None if _was_paid(earlier) else values
+    return None if _was_paid(earlier) and not _is_owed_again(invoice) else values
 
 
 def _shared(original: Invoice) -> Values | None:
@@ -120,3 +120,9 @@ def _was_paid(reversed_one: Invoice) -> bool:
     owed, standing = reversed_one.signed_payable, Allocation.objects.filter(invoice=reversed_one, entry__reversal=None)
     paid = [each.amount + each.discount for each in standing if each.amount * owed > 0]
     return bool(paid) and abs(sum(paid, ZERO)) >= abs(owed)
+
+
+def _is_owed_again(invoice: Invoice) -> bool:
+    """Whether the payment that was carried over to it has failed."""
+    owed = versions.owed_for(versions.near([invoice]).filter(versions.is_reversed()))
+    return any(item.open > 0 for item in items.of(each for each, bearer in owed.items() if bearer == invoice))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date, datetime
+from decimal import Decimal
 from typing import NamedTuple
 
 from ledger.finance import currencies
@@ -65,6 +66,13 @@ class Proposal:
             self._write(rows, f"{terms.reference}-{number}", transfer)
         return rows
 
+    def remaining(self) -> dict[Item, Decimal]:
+        """What stays open of each item that is left out, since the run may set off a part of it."""
+        found = {each.item: each.item.open for each in self.left_out}
+        for part in (part for transfer in self.transfers for part in transfer.parts if part.item in found):
+            found[part.item] -= part.amount + part.discount
+        return found
+
     def _gather(self, own: list[Item]) -> None:
         """One supplier's items in one currency."""
         barred = {item: left_out for item in own if (left_out := self._exclusion(item))}
@@ -118,7 +126,8 @@ class Proposal:
         """Why this run cannot settle it at all, not even without money."""
         if other := self.terms.taken.get(item.invoice.reference):
             return LeftOut(item, msg("It is being paid in %(case)s.", case=other))
-        if other := self.terms.doubted.get(item.invoice.reference):
+        bearer = self.payees.owed_for(item.invoice) if item.open > 0 else item.invoice
+        if other := self.terms.doubted.get(item.invoice.reference) or self.terms.doubted.get(bearer.reference):
             return LeftOut(item, msg("It is being reversed or replaced in %(case)s.", case=other))
         if not item.is_valued:
             return LeftOut(item, msg("An admin must add the exchange rates that older entries still lack."), True)
@@ -141,7 +150,13 @@ class Proposal:
             is_set_off = exclusions.is_same_creditor(each, invoice) and each.reference not in terms.taken
             if not is_set_off and exclusions.must_offset(each, invoice, self._earlier[invoice]):
                 return LeftOut(item, exclusions.paid_before(each), True)
-        fault = self.payees.of(invoice).fault
+        fault, bearer = self.payees.of(invoice).fault, self.payees.owed_for(invoice)
+        if fault and bearer != invoice:
+            fault = msg(
+                "%(reason)s This is owed for invoice %(number)s, so correct that one.",
+                reason=fault,
+                number=bearer.number,
+            )
         return LeftOut(item, fault, True) if fault else None
 
     def _write(self, rows: postings.Postings, reference: str, transfer: Transfer) -> None:

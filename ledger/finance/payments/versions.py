@@ -78,7 +78,8 @@ def has_same_number(earlier: Invoice, invoice: Invoice) -> bool:
 def owed_for(invoices: Iterable[Invoice]) -> dict[Invoice, Invoice]:
     """For each reversed one that was set off against another invoice, that invoice.
 
-    If its own payment then fails, the books owe the money on the reversed one. It is really the other that is unpaid.
+    If its own payment then fails, the books owe the money on the reversed one. It is really the other that is unpaid
+    or, if that has been corrected in turn, its correction. So one run can both carry a payment over and pay it.
     """
     invoices = [each for each in invoices if each.is_reversed]
     against: dict[Invoice, Invoice] = {}
@@ -92,9 +93,21 @@ def owed_for(invoices: Iterable[Invoice]) -> dict[Invoice, Invoice]:
         seen = {invoice}
         while (following := against.get(invoice)) and following not in seen:
             seen.add(invoice := following)
+            if invoice.is_reversed and (correction := _standing_version(invoice)):
+                return correction
         return invoice
 
     return {each: last(each) for each in invoices if each in against}
+
+
+def _standing_version(reversed_one: Invoice) -> Invoice | None:
+    """Of the same supplier and currency. One that says what it replaces comes before one that only looks alike."""
+    own = Invoice.objects.filter(supplier=reversed_one.supplier_id, currency=reversed_one.currency)
+    later = list(own.filter(pk__gte=reversed_one.pk).select_related("supplier", "hold"))
+    chains = Versions(each for each in later if each.is_reversed)
+    debts = (each for each in later if not each.is_reversed and each.signed_payable > 0)
+    found = (each for each in debts if reversed_one in chains.earlier(each))
+    return max(found, key=lambda each: (bool(each.replaces), each.pk), default=None)
 
 
 def _set_off_against(invoices: set[Invoice]) -> Iterator[tuple[Invoice, Invoice]]:

@@ -146,3 +146,50 @@ def test_a_payment_that_comes_back_after_a_correction_goes_to_the_corrections_ac
     assert left_out() == {"A": "Held by clerk: Damaged"}
     holds.let_go(Invoice.objects.get(reference="A"), "clerk")
     assert (run("PAY-3"), owed(), Payment.objects.latest("pk").account) == (["119.00"], {}, OTHER)
+
+
+def come_back_after_a_correction():
+    """A is owed again, for B."""
+    paying.change_supplier(bank_accounts=paying.THEIRS)
+    invoice("A")
+    run()
+    replace("A", "B", "120", "22.80")
+    assert run("PAY-2") == ["23.80"]
+    paying.release(paying.booking())
+    paying.release(paying.cancelling(state="returned", reason="AC04"))
+
+
+@pytest.mark.parametrize("on_file", [OTHER, f"{paying.THEIRS}, {OTHER}"])
+@pytest.mark.parametrize(
+    ("net", "tax", "values", "paid"),
+    [
+        ("120", "22.80", {}, "119.00"),
+        ("120", "22.80", {"due_date": "2026-12-01"}, "119.00"),
+        ("110", "20.90", {"payment_reference": "RF18539007547034"}, "107.10"),
+        ("200", "38", {}, "214.20"),
+    ],
+)
+def test_one_run_pays_what_came_back_once_the_correction_has_the_new_account(on_file, net, tax, values, paid):
+    come_back_after_a_correction()
+    paying.change_supplier(bank_accounts=on_file)
+    replace("B", "C", net, tax, bank_accounts=OTHER, **values)
+    run("PAY-3")
+    sent = Payment.objects.filter(run__reference="PAY-3").exclude(amount=0)
+    assert [(str(each.amount), each.account) for each in sent] == [(paid, OTHER)]
+    assert (owed(), run("PAY-4", due_by=date.max)) == ({}, [])
+
+
+def test_what_came_back_names_the_invoice_to_correct_and_waits_while_that_is_done():
+    come_back_after_a_correction()
+    assert left_out(doubted={"B": "INV-9"}) == {"A": "It is being reversed or replaced in INV-9."}
+    paying.change_supplier(bank_accounts=OTHER)
+    assert left_out()["A"].endswith("record. This is owed for invoice B, so correct that one.")
+
+
+def test_what_came_back_stays_held_through_a_further_correction():
+    come_back_after_a_correction()
+    hold("A")
+    replace("B", "C", "120", "22.80", bank_accounts=OTHER)
+    assert (left_out(), run("PAY-3")) == ({"A": "Held by clerk: Damaged"}, ["0.00"])
+    holds.let_go(Invoice.objects.get(reference="A"), "clerk")
+    assert (run("PAY-4"), owed()) == (["119.00"], {})

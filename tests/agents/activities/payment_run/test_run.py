@@ -21,7 +21,7 @@ from approvals.models import Case
 from approvals.services import case_controls
 from ledger.finance.models import Account, Invoice, Payment, PaymentHold
 from ledger.finance.payments import holds
-from ledger.refusals import StaleError
+from ledger.refusals import RefusalError, StaleError
 from tests.agents.activities.supplier_invoice.payables import basis, flags, recommended, signed_in
 from tests.ledger.finance import entries, paying
 from tests.ledger.finance.paying import OTHER, invoice, owed
@@ -234,3 +234,47 @@ def test_a_cancellation_falls_once_the_bank_has_booked_the_transfer(office):
     with pytest.raises(StaleError):
         cancellation.answer(office.second)
     assert (cancellation.run().card.topic, owed()) == ("too_late", {})
+
+
+def test_a_mistyped_transfer_is_refused_in_its_field_and_can_be_put_right(office):
+    invoice("B", "500", "95", bank_accounts=OTHER)
+    invoice("U", currency="USD", rate="0.9")
+    run = office.accept(open_run(office))
+    paying.release(paying.booking(f"{run.case.number}-1"))
+    cancellation = office.correct(run)
+    for typed, wrong in (("7", "7"), ("2, 7", "7"), ("1", "1"), (",", ",")):
+        with pytest.raises(RefusalError) as refused:
+            cancellation.answer(office.clerk, values={"reason": "Refused", "transfers": typed})
+        assert str(refused.value.fields["transfers"]) == f"There is no {wrong} to choose here."
+    cancellation.answer(office.clerk, values={"reason": "Refused", "transfers": f"{run.case.number.lower()}-2，3"})
+    office.accept(cancellation)
+    assert [*owed()] == ["B", "U"]
+
+
+def test_the_page_that_cancels_says_what_cancelling_does(office):
+    run = office.accept(open_run(office))
+    shown = signed_in(office.clerk).get(reverse("correct_case", args=[run.case.pk])).text
+    assert ("their invoices are due again" in shown, "can never be changed" in shown) == (True, False)
+
+
+def test_an_empty_run_that_goes_on_takes_what_was_posted_until_then(office):
+    office.accept(open_run(office))
+    run = open_run(office)
+    invoice("B", "300", "57")
+    assert (amounts(run.run()), run.card.topic) == ([], "resume")
+    invoice("C", "10", "1.90")
+    run.run().answer(office.clerk).answer(office.approver)
+    invoice("D")
+    assert (amounts(run.run()), run.card.content.accepted_by) == (["368.90"], ["approver1"])
+    assert (run.answer(office.second).case.released, owed()) == (True, {"D": "119.00"})
+
+
+@pytest.mark.parametrize(("net", "tax", "left"), [("90", "17.10", ("A", "-11.90")), ("120", "22.80", ("B", "23.80"))])
+def test_of_an_item_that_is_partly_set_off_only_the_rest_is_left_out(office, net, tax, left):
+    office.accept(open_run(office))
+    entries.reverse("A")
+    invoice("B", net, tax, replaces="A", type_code="384", due_date="2999-01-01")
+    run = open_run(office)
+    assert [(each.number, str(each.open)) for each in overview.of(run.case).left_out] == [left]
+    office.accept(run)
+    assert [(each.number, str(each.open)) for each in overview.of(run.case).left_out] == [*owed().items()] == [left]
