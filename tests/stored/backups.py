@@ -9,6 +9,9 @@ _VERSION = tomllib.loads((_FOLDER.parents[1] / "pyproject.toml").read_text())["p
 FIRST = _FOLDER / "0.1.0.zip"
 CURRENT = _FOLDER / f"{_VERSION}.zip"
 ALL = sorted({CURRENT, *_FOLDER.glob("*.zip")})
+# The demo's quotes, payments, statements and claims. Beside each is a file of what `jobs.stored` gave then.
+CURRENT_JOBS = _FOLDER / "demo" / CURRENT.name
+ALL_JOBS = sorted({CURRENT_JOBS, *_FOLDER.glob("demo/*.zip")})
 # From the environment, so that the backups hold none.
 SECRETS = dict.fromkeys(("SECRET_KEY", "TRAIL_KEY", "WORKER_TOKEN"), "only-for-the-stored-data")
 

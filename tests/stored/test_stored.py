@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from approvals.models import Case
@@ -8,6 +10,25 @@ from tests.stored import backups
 @pytest.mark.parametrize("backup", backups.ALL, ids=lambda path: path.stem)
 def test_a_stored_backup_migrates_and_its_cases_finish(backup, tmp_path):
     backups.assert_finishes(Installation(tmp_path), backup)
+
+
+@pytest.mark.parametrize("backup", backups.ALL_JOBS, ids=lambda path: path.stem)
+def test_stored_quotes_payments_and_claims_open_whole_and_finish(backup, tmp_path):
+    site = Installation(tmp_path, **backups.SECRETS)
+    assert "Intact chains" in site.manage("restore", backup)
+
+    then = map(json.loads, backup.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines())
+    now = site.call("tests.stored.jobs:stored")
+    # A later version may add records and fields.
+    assert [line for line in then if not any(line.items() <= each.items() for each in now)] == []
+
+    assert site.call("tests.stored.jobs:finish") == {
+        "not released": [],
+        "not replayed": [],
+        "orders": 5,
+        "payment files": 2,
+        "payables less open items": 0,
+    }
 
 
 def test_an_invoice_case_of_the_first_release_asks_for_the_company_and_gets_its_tax_code(tmp_path):
