@@ -1,7 +1,6 @@
 """Comparing an invoice's lines with what was ordered, received and billed before. It reads no database."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, Decimal
 from functools import cache
@@ -29,10 +28,8 @@ _MOST_NAMED = 5
 # From so many times the order's price on, a price is more likely a pack's than a dear piece's.
 _SMALLEST_PACK = 10
 _DEARER = Decimal("1.5")
-# A posted invoice is past its exceptions, so this only says how near an amount must be to count as the same.
-_HINDSIGHT = Tolerances(price_percent=Decimal(2))
 # What a line does to an order line: a kind of exception, the invoice's figure, and the order's.
-_Finding = tuple[ProblemKind, Decimal, Decimal]
+Finding = tuple[ProblemKind, Decimal, Decimal]
 
 
 @dataclass(frozen=True)
@@ -56,18 +53,10 @@ def match(
     document: Document, orders: list[Progress], tolerances: Tolerances, unplaced: Sequence[Unplaced] = ()
 ) -> Match:
     """It bills each of `orders` as it goes, so that two lines cannot both take the same delivery."""
-    return _Matcher(document, orders, tolerances).match(unplaced)
+    return Matcher(document, orders, tolerances).match(unplaced)
 
 
-def replay(
-    document: Document, orders: list[Progress], billed: Collection[int | None], *, may_guess: bool
-) -> tuple[list[Billed], dict[str, dict[int | None, Decimal]]]:
-    """Bill a posted invoice's lines but those in `billed`. Also gives, by order and line, the amounts that fit none."""
-    matcher = _Replayer(document, orders, billed, may_guess=may_guess)
-    return matcher.match(()).billed, matcher.left
-
-
-class _Matcher:
+class Matcher:
     def __init__(self, document: Document, orders: list[Progress], tolerances: Tolerances) -> None:
         self._document, self._orders, self._tolerances = document, orders, tolerances
         self._own = [each for each in orders if each.line.supplier.code == document.supplier]
@@ -169,7 +158,7 @@ class _Matcher:
 
     def _guess(self, line: Line, index: Index) -> Progress | None:
         """The supplier may have other words for it, or another language. Then the price is the only clue."""
-        alike = _at_its_price(line, index)
+        alike = at_its_price(line, index)
         if len(index.lines) == len(self._document.lines) == 1 and not line.is_carriage:
             alike = index.lines
         left = [each for each in alike if line.amount < 0 or each.billed < each.line.quantity]
@@ -209,7 +198,7 @@ class _Matcher:
             yield part, target
         yield line, next((each for each in fitting if each.billed < each.line.quantity), fitting[-1])
 
-    def _bill(self, line: Line, target: Progress, *doubts: _Finding) -> None:
+    def _bill(self, line: Line, target: Progress, *doubts: Finding) -> None:
         ordered, amount, findings = target.line, line.amount, [*doubts]
         quantity = self._quantity(line, ordered)
         if ordered.currency != self._document.currency:
@@ -236,7 +225,7 @@ class _Matcher:
             factor = Decimal(1)
         return None if factor is None else _as_quantity(line.quantity * factor)
 
-    def _charged(self, line: Line, quantity: Decimal | None, target: Progress, findings: list[_Finding]) -> Decimal:
+    def _charged(self, line: Line, quantity: Decimal | None, target: Progress, findings: list[Finding]) -> Decimal:
         ordered, amount = target.line, line.amount
         if self._document.adjusts and not (quantity and self._is_about(amount, quantity * ordered.price)):
             # A surcharge on what was billed before.
@@ -256,7 +245,7 @@ class _Matcher:
         return quantity
 
     def _credited(
-        self, amount: Decimal, quantity: Decimal | None, target: Progress, findings: list[_Finding]
+        self, amount: Decimal, quantity: Decimal | None, target: Progress, findings: list[Finding]
     ) -> Decimal:
         """How much of the billed quantity a credit takes back. One that only lowers the price takes none."""
         price = target.line.price
@@ -301,7 +290,7 @@ class _Matcher:
                 return open_quantity
         return _as_quantity(amount / price, ROUND_DOWN) if price else ZERO
 
-    def _beyond_quantities(self, quantity: Decimal, amount: Decimal, target: Progress) -> Iterator[_Finding]:
+    def _beyond_quantities(self, quantity: Decimal, amount: Decimal, target: Progress) -> Iterator[Finding]:
         ordered, total = target.line, target.billed + quantity
         leeway = 1 + self._tolerances.quantity_percent / 100
         if quantity > 0 and total > ordered.quantity * leeway:
@@ -312,7 +301,7 @@ class _Matcher:
             yield "over_credited", -amount, target.billed_amount
 
     def _record(
-        self, line: Line, target: Progress, quantity: Decimal, amount: Decimal, findings: list[_Finding]
+        self, line: Line, target: Progress, quantity: Decimal, amount: Decimal, findings: list[Finding]
     ) -> None:
         ordered, place = target.line, {"line_no": line.line_no, "order_line": target.line.line}
         self._match.problems += [
@@ -357,39 +346,7 @@ class _Matcher:
         return abs(amount - due) <= self._allowed(due)
 
 
-class _Replayer(_Matcher):
-    """Nobody is asked about a posted invoice, so a doubt must not free goods to be billed again."""
-
-    def __init__(
-        self, document: Document, orders: list[Progress], billed: Collection[int | None], *, may_guess: bool
-    ) -> None:
-        super().__init__(document, orders, _HINDSIGHT)
-        self._billed, self._may_guess = billed, may_guess
-        self.left: dict[str, dict[int | None, Decimal]] = defaultdict(dict)
-
-    def _lines(self) -> list[Line]:
-        return [each for each in self._document.lines if each.orders and each.line_no not in self._billed]
-
-    def _guess(self, line: Line, index: Index) -> Progress | None:
-        alike = _at_its_price(line, index)
-        return alike[0] if self._may_guess and len(alike) == 1 else None
-
-    def _leave(self, line: Line, ordered: OrderLine) -> None:
-        if not line.is_carriage:
-            self.left[ordered.order_key][line.line_no] = line.amount
-
-    def _leave_whole(self, line: Line, index: Index) -> None:
-        self._leave(line, index.lines[0].line)
-
-    def _credited(
-        self, amount: Decimal, quantity: Decimal | None, target: Progress, findings: list[_Finding]
-    ) -> Decimal:
-        doubts: list[_Finding] = []
-        count = super()._credited(amount, quantity, target, doubts)
-        return ZERO if doubts else count
-
-
-def _at_its_price(line: Line, index: Index) -> list[Progress]:
+def at_its_price(line: Line, index: Index) -> list[Progress]:
     return index.by_price.get(abs(line.amount / line.quantity), []) if line.quantity and not line.is_carriage else []
 
 

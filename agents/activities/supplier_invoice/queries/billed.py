@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from django.db.models import Exists, OuterRef, Q
 
-from agents.activities.supplier_invoice.orders import documents, matching, references
+from agents.activities.supplier_invoice.orders import documents, hindsight, matching, references
 from agents.activities.supplier_invoice.orders.findings import Unplaced
 from agents.activities.supplier_invoice.queries.cases import latest_details
 from agents.activities.supplier_invoice.steps import orders
@@ -67,7 +67,7 @@ def _count(posted: _Posted, by_order: dict[str, list[Progress]]) -> Iterator[Unp
     targets = {(each.line.order, each.line.line): each for key in sorted(document.orders) for each in by_order[key]}
     if None in posted.billed:
         document = replace(document, charges=matching.ZERO)
-    billed, left = matching.replay(document, [*targets.values()], posted.billed, may_guess=not posted.matched)
+    billed, left = hindsight.replay(document, [*targets.values()], posted.billed, may_guess=not posted.matched)
     for each in billed:
         targets[each.order, each.order_line].billings.append(
             Billing(invoice=invoice, invoice_line=each.line_no, quantity=each.quantity, amount=each.amount)
