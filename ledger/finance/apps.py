@@ -8,7 +8,6 @@ class FinanceConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from django.contrib.auth.models import User
         from django.db.models.signals import post_save, pre_save
 
         from ledger.dictionary import register
@@ -27,6 +26,7 @@ class FinanceConfig(AppConfig):
         )
         from ledger.finance.payments import checks as payment_checks
         from ledger.finance.payments import holds
+        from ledger.releases import usernames
 
         books = lock_rules.whole_books
         register(models.Company, key="number", upsert=True, use_save=True, bank_details=["bank_accounts"], lock=books)
@@ -112,7 +112,6 @@ class FinanceConfig(AppConfig):
             lock=lock_rules.of_supplier,
         )
         register(models.LearntLayout, key="supplier", search=["seller_name", "source"], lock=lock_rules.of_supplier)
-        pre_save.connect(cost_centres.note_rename, sender=User)
-        post_save.connect(cost_centres.follow_rename, sender=User)
+        usernames.follow("finance.cost_centre", "owner")
         pre_save.connect(company.before_save, sender=models.Company)
         post_save.connect(company.after_save, sender=models.Company)

@@ -8,11 +8,9 @@ class PurchasingConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from django.contrib.auth.models import User
-        from django.db.models.signals import post_save, pre_save
-
         from ledger.dictionary import register
-        from ledger.purchasing import buyers, checks, lock_rules, models, sheets
+        from ledger.purchasing import checks, lock_rules, models, sheets
+        from ledger.releases import usernames
 
         register(
             models.OrderLine,
@@ -32,5 +30,4 @@ class PurchasingConfig(AppConfig):
             lock=lock_rules.of_order,
         )
         register(models.Billing, key=["invoice", "number"], immutable=True, lock=lock_rules.billing)
-        pre_save.connect(buyers.note_rename, sender=User)
-        post_save.connect(buyers.follow_rename, sender=User)
+        usernames.follow("purchasing.order_line", "buyer")
