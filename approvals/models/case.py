@@ -180,9 +180,9 @@ class Document(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def read(self) -> bytes:
+    def read(self, size: int = -1) -> bytes:
         with self.file.open("rb") as file:
-            return bytes(file.read())
+            return bytes(file.read(size))
 
 
 class Subject(models.Model):

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePath
-from typing import Any, cast
+from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import QueryDict
@@ -31,12 +31,12 @@ _AROUND = 3
 
 
 def inline_type(document: Document) -> str:
-    start = _content(document, 16)
+    start = document.read(16)
     return next((kind for signature, kind in _INLINE.items() if start.startswith(signature)), "")
 
 
 def has_pages(document: Document) -> bool:
-    return documents.has_pages(_content(document, 1024))
+    return documents.has_pages(document.read(1024))
 
 
 def whole(work: Casework, document: Document, query: QueryDict) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def whole(work: Casework, document: Document, query: QueryDict) -> dict[str, Any
     suffix = PurePath(document.name).suffix.lower()
     if suffix in mime_text.SUFFIXES:
         return _mail(document)
-    if suffix in _TEXT_SUFFIXES or _content(document, 16).lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<?xml"):
+    if suffix in _TEXT_SUFFIXES or document.read(16).lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<?xml"):
         return _text(document, _encoding(work, document))
     sheets = _sheets(document, _encoding(work, document))
     if not sheets:
@@ -110,15 +110,10 @@ def _table(rows: list[Row]) -> dict[str, Any]:
 @lru_cache(maxsize=2)
 def _sheets(document: Document, encoding: str) -> list[Sheet]:
     with suppress(RefusalError):
-        if documents.has_pages(content := _content(document)):
+        if documents.has_pages(content := document.read()):
             return spreadsheets.from_pages(document.name, pages.of(document))
         return spreadsheets.read(document.name, content, encoding)
     return []
-
-
-def _content(document: Document, size: int = -1) -> bytes:
-    with document.file.open("rb") as file:
-        return cast(bytes, file.read(size))
 
 
 def _encoding(work: Casework, document: Document) -> str:
@@ -128,16 +123,16 @@ def _encoding(work: Casework, document: Document) -> str:
 
 
 def _text(document: Document, encoding: str = "") -> dict[str, Any]:
-    content = _content(document, _MOST_TEXT)
+    content = document.read(_MOST_TEXT)
     text = content.decode(encoding, "replace") if encoding else charsets.decode(content)
     return {"kind": "text", "text": text, "cut": document.size > _MOST_TEXT}
 
 
 def _mail(document: Document) -> dict[str, Any]:
     try:
-        mail = parser.read(_content(document))
+        mail = parser.read(document.read())
     except RefusalError:
-        return {"kind": "none"} if _content(document, 4) == mime_text.OUTLOOK else _text(document)
+        return {"kind": "none"} if document.read(4) == mime_text.OUTLOOK else _text(document)
     headers = [
         (_("From"), mail.sender),
         (_("Subject"), mail.subject),

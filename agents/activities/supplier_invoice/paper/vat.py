@@ -74,9 +74,6 @@ class Breakdowns:
         """How well labelled the parts are that come to this."""
         return max((min(part.amount.weight("tax") for part in some) for some in self._by_sum.get(tax, [])), default=0)
 
-    def has_sum(self, tax: Decimal) -> bool:
-        return tax in self._by_sum
-
     def sums(self) -> list[Decimal]:
         return list(self._by_sum)
 
